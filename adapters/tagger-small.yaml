@@ -1,0 +1,9 @@
+kind: tagger
+description: A span tagger that trains on a CPU.
+base_model: FacebookAI/roberta-base
+decoding: clauses
+max_tokens: 256
+batch_size: 8
+learning_rate: 5.0e-5
+epochs: 3
+patience: 1

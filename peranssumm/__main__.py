@@ -1,0 +1,3 @@
+from peranssumm.cli import main
+
+main()

@@ -1,0 +1,64 @@
+"""The command line. Each command parses, calls and prints; heavy imports wait inside it."""
+
+import os
+import signal
+import sys
+from typing import Annotated
+
+import typer
+
+from peranssumm.cli import check, evaluate, export, run, serve, train
+from peranssumm.cli.console import say
+from peranssumm.errors import UsageError
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,  # They would print local variables: keys and people's text.
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (
+    run.extract,
+    run.summarize,
+    check.check,
+    evaluate.evaluate,
+    export.export,
+    train.train,
+    serve.serve,
+):
+    app.command()(command)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(version("peranssumm"))
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    """Turn health-forum threads into verbatim spans and cited summaries, by perspective."""
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        app(prog_name="peranssumm")
+    except UsageError as error:
+        say(f"error: {error}")
+        _leave_now(2)
+    except SystemExit as leaving:
+        if leaving.code == 130:
+            _leave_now(130)
+        raise
+
+
+def _leave_now(status: int) -> None:
+    """Python would otherwise wait for requests still in flight."""
+    sys.stdout.flush()
+    os._exit(status)

@@ -1,0 +1,1 @@
+"""The small ONNX encoder that needs no torch."""

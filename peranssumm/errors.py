@@ -1,0 +1,28 @@
+"""Errors meant for users. Each message says what is wrong and what to do next."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+
+class UsageError(Exception):
+    """Nothing more can run: the whole job stops."""
+
+
+class RecordError(Exception):
+    """One record cannot be processed: it carries the message and the job goes on."""
+
+
+@contextmanager
+def needs_extra(extra: str) -> Iterator[None]:
+    """Turn a failed import into the command that installs it."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise UsageError(
+            f'{error.name} is not installed. In the peranssumm checkout, run: pip install ".[{extra}]"'
+        ) from error
+
+
+def listed(names: Sequence[str], most: int = 10) -> str:
+    rest = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + rest

@@ -1,0 +1,132 @@
+"""JSON and JSON Lines, told apart by content, as a stream of objects that know where they came from."""
+
+import io
+import json
+import re
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import nullcontext
+from dataclasses import dataclass
+from itertools import chain, islice
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from peranssumm.errors import RecordError, UsageError
+
+MAX_NESTING = 64
+_TOO_DEEP = f"the JSON nests more than {MAX_NESTING} levels deep. Flatten it."
+_UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
+
+FilePath = str | PathLike[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Raw:
+    """One record before it is understood. `value` is a RecordError if it could not be decoded."""
+
+    value: Any
+    where: str
+    number: int
+
+    def fields(self) -> dict[str, Any]:
+        """The record's fields under lower-case names."""
+        if isinstance(self.value, RecordError):
+            raise self.value
+        if not isinstance(self.value, Mapping):
+            raise RecordError(f"expected a JSON object, not {type(self.value).__name__}. Put each record in {{ }}.")
+        return {str(key).strip().lower(): value for key, value in self.value.items()}
+
+
+def raw_records(source: FilePath | Iterable[Any]) -> Iterator[Raw]:
+    """The records of a file, of standard input ("-"), or of an iterable."""
+    if isinstance(source, str | PathLike):
+        return _read_file(source)
+    values = [source] if isinstance(source, Mapping) or not isinstance(source, Iterable) else source
+    return (Raw(value, f"record {number}", number) for number, value in enumerate(values, 1))
+
+
+def _read_file(path: FilePath) -> Iterator[Raw]:
+    name = "standard input" if str(path) == "-" else str(path)
+    try:
+        with nullcontext(sys.stdin.buffer) if str(path) == "-" else Path(path).open("rb") as binary:
+            buffered = io.BufferedReader(binary)  # type: ignore[type-var]
+            encoding = json.detect_encoding(buffered.peek(4))
+            with io.TextIOWrapper(buffered, encoding, errors="surrogateescape") as text:
+                yield from _read_text(text, name)
+    except OSError as error:
+        raise UsageError(f"{name}: cannot read it: {error.strerror}. Check the path.") from error
+    except UnicodeError as error:
+        raise UsageError(f"{name}: cannot decode it: {error}. Save it as UTF-8.") from error
+
+
+def _read_text(text: Iterable[str], name: str) -> Iterator[Raw]:
+    lines = enumerate(text, 1)
+    filled = ((number, line) for number, line in lines if line.strip())
+    head = list(islice(filled, 1))
+    if head and not _is_object_line(head[0][1]) and not head[0][1].lstrip().startswith("["):
+        head += islice(filled, 1)  # The first line of JSON Lines may itself be the broken one.
+    if not head:
+        raise UsageError(f"{name}: the file is empty. Give it a JSON list of records, or one record a line.")
+    if _is_object_line(head[-1][1]):
+        for count, (number, line) in enumerate(chain(head, filled), 1):
+            yield Raw(_decode_line(line), f"{name}, line {number}", count)
+        return
+    known = dict(head)
+    opening = (known.get(number, "\n") for number in range(1, head[-1][0] + 1))
+    yield from _read_document("".join(chain(opening, (line for _, line in lines))), name)
+
+
+def _is_object_line(line: str) -> bool:
+    return line.strip().startswith("{") and line.strip().endswith("}")
+
+
+def _decode_line(line: str) -> Any:
+    try:
+        return _decode(line)
+    except json.JSONDecodeError as error:
+        return RecordError(f"broken JSON at column {error.colno}: {error.msg}. Repair or remove the line.")
+    except RecordError as error:
+        return error
+
+
+def _read_document(text: str, name: str) -> Iterator[Raw]:
+    try:
+        document = _decode(text)
+    except json.JSONDecodeError as error:
+        raise UsageError(
+            f"{name}, line {error.lineno}, column {error.colno}: broken JSON: {error.msg}. "
+            "The file must be a JSON list of records, or hold one record a line."
+        ) from error
+    except RecordError as error:
+        raise UsageError(f"{name}: {error}") from error
+    if document == []:
+        raise UsageError(f"{name}: the list is empty. Add at least one record.")
+    for number, value in enumerate(document if isinstance(document, list) else [document], 1):
+        yield Raw(value, f"{name}, record {number}", number)
+
+
+def _decode(text: str) -> Any:
+    if _UNDECODED_BYTE.search(text):
+        raise RecordError("the text is not UTF-8. Save the file as UTF-8.")
+    try:
+        # pandas writes NaN for an empty cell.
+        value = json.loads(text, strict=False, parse_constant=lambda _: None)
+    except RecursionError:
+        raise RecordError(_TOO_DEEP) from None
+    except json.JSONDecodeError:
+        raise
+    except ValueError as error:
+        raise RecordError("a number has thousands of digits. Put it in quotes.") from error
+    check_nesting(value)
+    return value
+
+
+def check_nesting(value: Any) -> None:
+    level = [value]
+    for _ in range(MAX_NESTING + 1):
+        containers = [each for each in level if isinstance(each, dict | list)]
+        if not containers:
+            return
+        level = [child for each in containers for child in (each.values() if isinstance(each, dict) else each)]
+    raise RecordError(_TOO_DEEP)

@@ -1,0 +1,1 @@
+"""Talking to language models, served or local."""

@@ -1,0 +1,35 @@
+"""Precision, recall and F1 from counts that add across threads."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Counts:
+    matched: int = 0
+    predicted: int = 0
+    gold: int = 0
+
+    def __add__(self, other: "Counts") -> "Counts":
+        return Counts(self.matched + other.matched, self.predicted + other.predicted, self.gold + other.gold)
+
+    @property
+    def precision(self) -> float:
+        return self.matched / self.predicted if self.predicted else 0.0
+
+    @property
+    def recall(self) -> float:
+        return self.matched / self.gold if self.gold else 0.0
+
+    @property
+    def f1(self) -> float:
+        return 2 * self.matched / (self.predicted + self.gold) if self.matched else 0.0
+
+
+def macro_f1(classes: Collection[Counts]) -> float:
+    return sum(each.f1 for each in classes) / len(classes)
+
+
+def weighted_f1(classes: Collection[Counts]) -> float:
+    support = sum(each.gold for each in classes)
+    return sum(each.f1 * each.gold for each in classes) / support if support else 0.0

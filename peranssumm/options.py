@@ -1,0 +1,65 @@
+"""The options of `extract` and `summarize`, the same on the command line and in Python."""
+
+from dataclasses import dataclass, fields
+from os import PathLike
+from typing import Literal
+
+from peranssumm.errors import UsageError, listed
+from peranssumm.schema import Schema
+
+Location = str | PathLike[str]
+ProtocolName = Literal["pointer", "typescript", "json"]
+EvidenceName = Literal["answers", "spans", "all"]
+Pick = Literal["similar", "fixed"]
+
+_CHOICES = {
+    "protocol": ("pointer", "typescript", "json"),
+    "evidence": ("answers", "spans", "all"),
+    "pick": ("similar", "fixed"),
+}
+_LEAST = {"shots": 0, "samples": 1, "concurrency": 1, "context": 256, "max_tokens": 1, "temperature": 0}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class LlmOptions:
+    """Those that only a language model understands. None leaves the choice to the model or the default."""
+
+    protocol: ProtocolName | None = None
+    evidence: EvidenceName | None = None
+    shots: int = 0
+    examples: Location | None = None
+    pick: Pick = "similar"
+    repeat_system: bool = False
+    prompts: Location | None = None
+    samples: int = 1
+    temperature: float | None = None
+    context: int | None = None
+    max_tokens: int | None = None
+    concurrency: int = 16
+    cache: Location | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Options(LlmOptions):
+    model: Location | None = None
+    base_url: str | None = None
+    schema: Schema | Location | None = None
+    classifier: Location | None = None
+    all_perspectives: bool = False
+
+    def __post_init__(self) -> None:
+        for name, choices in _CHOICES.items():
+            if getattr(self, name) not in (None, *choices):
+                raise UsageError(f"{flag(name)} must be one of {listed(choices)}.")
+        for name, least in _LEAST.items():
+            if getattr(self, name) is not None and getattr(self, name) < least:
+                raise UsageError(f"{flag(name)} must be at least {least}.")
+        if bool(self.shots) != bool(self.examples):
+            raise UsageError("--shots and --examples go together: give a count and a labelled file.")
+
+    def llm_flags_given(self) -> list[str]:
+        return [flag(each.name) for each in fields(LlmOptions) if getattr(self, each.name) != each.default]
+
+
+def flag(option: str) -> str:
+    return "--" + option.replace("_", "-")

@@ -1,0 +1,114 @@
+"""Loads transformers models, from a hub id, a directory or an adapter's directory."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from peranssumm.errors import UsageError, needs_extra
+from peranssumm.manifest import Manifest
+
+with needs_extra("models"):
+    import torch
+    import transformers
+    from peft import PeftModel
+
+
+@contextmanager
+def loading(name: str | Path) -> Iterator[None]:
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    try:
+        yield
+    except (OSError, ValueError) as error:
+        raise UsageError(
+            f"cannot load {name}: {str(error).splitlines()[0]} Give a model directory or a Hugging Face id; "
+            "for a gated model, run `hf auth login` first."
+        ) from error
+
+
+def has_native_bfloat16() -> bool:
+    """Where it is emulated, bfloat16 is many times slower than fp32."""
+    if torch.cuda.is_available():
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.cpu._is_avx512_bf16_supported()
+
+
+def load_tokenizer(name: str | Path) -> Any:
+    with loading(name):
+        return transformers.AutoTokenizer.from_pretrained(name)
+
+
+def four_bit_options(dtype: torch.dtype) -> dict[str, Any]:
+    settings = transformers.BitsAndBytesConfig(
+        load_in_4bit=True,
+        bnb_4bit_quant_type="nf4",
+        bnb_4bit_use_double_quant=True,
+        bnb_4bit_compute_dtype=dtype,
+    )
+    return {"quantization_config": settings}
+
+
+def load_for_inference(
+    auto_class: Any, name: str | Path, adapters: dict[str, Path], *, four_bit: bool = False, **options: Any
+) -> Any:
+    """The model with its adapters over it."""
+    on_gpu = torch.cuda.is_available()
+    options |= {"device_map": "auto"} if on_gpu else {}
+    options["dtype"] = "auto" if on_gpu or has_native_bfloat16() else torch.float32
+    if four_bit and on_gpu:
+        options |= four_bit_options(torch.bfloat16 if has_native_bfloat16() else torch.float16)
+    with loading(name):
+        model = auto_class.from_pretrained(name, **options)
+        for adapter, directory in adapters.items():
+            if isinstance(model, PeftModel):
+                model.load_adapter(directory, adapter)
+            else:
+                model = PeftModel.from_pretrained(model, directory, adapter)
+    # A merged adapter costs nothing to run, but half precision would round much of it away.
+    mergeable = len(adapters) == 1 and model.dtype == torch.float32 and "quantization_config" not in options
+    return (model.merge_and_unload() if mergeable else model).eval()
+
+
+def load_with_head(auto_class: Any, directory: Path, manifest: Manifest, labels: int) -> tuple[Any, Any]:
+    """The tokenizer and model of a tagger or a classifier, trained in full or through LoRA."""
+    tokenizer, adapted = load_tokenizer(directory), bool(manifest.recipe.get("lora"))
+    model = load_for_inference(
+        auto_class,
+        manifest.base_model if adapted else directory,
+        {"default": directory} if adapted else {},
+        four_bit=manifest.recipe.get("four_bit", False),
+        num_labels=labels,
+        pad_token_id=tokenizer.pad_token_id,
+    )
+    return tokenizer, model
+
+
+def pair_windows(tokenizer: Any, question: str, text: str, max_tokens: int) -> list[Any]:
+    """Overlapping encodings that cover all of `text`, each behind the opening of the question."""
+    ends = [
+        end for _, end in tokenizer(question, add_special_tokens=False, return_offsets_mapping=True)["offset_mapping"]
+    ]
+    opening = question[: max(ends[: max_tokens // 8], default=0)]
+    return tokenizer(
+        opening, text, truncation="only_second", max_length=max_tokens, stride=max_tokens // 4,
+        return_overflowing_tokens=True, split_special_tokens=True,
+    ).encodings  # fmt: skip
+
+
+@torch.inference_mode()
+def window_logits(model: Any, tokenizer: Any, windows: Sequence[Any]) -> Iterator[torch.Tensor]:
+    for window in windows:
+        inputs = {
+            name: torch.tensor([value], device=model.device) for name, value in window_inputs(tokenizer, window).items()
+        }
+        yield model(**inputs).logits[0].float().cpu()
+
+
+def window_inputs(tokenizer: Any, window: Any) -> dict[str, list[int]]:
+    inputs = {
+        "input_ids": window.ids,
+        "attention_mask": window.attention_mask,
+        "token_type_ids": window.type_ids,
+    }
+    return {name: value for name, value in inputs.items() if name in tokenizer.model_input_names}

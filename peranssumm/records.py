@@ -1,0 +1,172 @@
+"""The data that moves between stages. Frozen, and free of I/O."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field, fields
+from typing import Any, Literal
+
+Match = Literal["exact", "repaired"]
+
+
+@dataclass(frozen=True, slots=True)
+class Thread:
+    uri: str
+    question: str
+    answers: tuple[str, ...]
+    context: str = ""
+    answer_ids: tuple[str, ...] | None = None
+    meta: Mapping[str, Any] = field(default_factory=dict)
+
+    def fingerprint(self) -> str:
+        """Identifies the thread by its words, whatever its uri or spacing."""
+        letters = "".join("".join((self.question, *self.answers)).split())
+        return hashlib.sha256(letters.encode()).hexdigest()[:16]
+
+    def span(
+        self,
+        perspective: str,
+        answer: int,
+        start: int,
+        end: int,
+        score: float = 1.0,
+        match: Match | None = None,
+    ) -> "Span":
+        """Every span is made here, so that its text is always the answer's own."""
+        return Span(perspective, answer, start, end, self.answers[answer][start:end], round(score, 3), match)
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    perspective: str
+    answer: int
+    start: int
+    end: int
+    text: str
+    score: float = 1.0
+    match: Match | None = None  # Set when a model wrote the quote out and it had to be placed.
+
+
+@dataclass(frozen=True, slots=True)
+class Summary:
+    text: str
+    sources: tuple[int, ...] = ()
+    evidence: bool = True
+    fallback: bool = False  # The extractive summary stands in for a refused one.
+
+    def to_dict(self) -> dict[str, Any]:
+        record: dict[str, Any] = {"text": self.text, "sources": list(self.sources)}
+        if not self.evidence:
+            record["evidence"] = False
+        if self.fallback:
+            record["fallback"] = True
+        return record
+
+
+@dataclass(frozen=True, slots=True)
+class Rejected:
+    """Something a model wrote and a check refused."""
+
+    kind: Literal["span", "summary"]
+    perspective: str
+    text: str
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Result(Thread):
+    """A thread and what was found in it. `None` means that the stage has not run."""
+
+    spans: tuple[Span, ...] | None = None
+    summaries: Mapping[str, Summary] | None = None
+    rejected: tuple[Rejected, ...] = ()
+    models: Mapping[str, str] = field(default_factory=dict)
+    seen_in_training: bool = False
+    error: str | None = None
+
+    @staticmethod
+    def of(thread: Thread) -> "Result":
+        if isinstance(thread, Result):
+            return thread
+        return Result(**{each.name: getattr(thread, each.name) for each in fields(Thread)})
+
+    def to_dict(self) -> dict[str, Any]:
+        """The record as a result file holds it."""
+        record: dict[str, Any] = {
+            "uri": self.uri,
+            "question": self.question,
+            "context": self.context,
+            "answers": list(self.answers),
+        }
+        if self.answer_ids is not None:
+            record["answer_ids"] = list(self.answer_ids)
+        if self.spans is not None:
+            record["spans"] = [
+                {key: value for key, value in asdict(span).items() if value is not None} for span in self.spans
+            ]
+        if self.summaries is not None:
+            record["summaries"] = {name: summary.to_dict() for name, summary in self.summaries.items()}
+        optional = {
+            "rejected": [asdict(each) for each in self.rejected],
+            "models": dict(self.models),
+            "seen_in_training": self.seen_in_training,
+            "meta": dict(self.meta),
+            "error": self.error,
+        }
+        return record | {key: value for key, value in optional.items() if value}
+
+
+@dataclass(frozen=True, slots=True)
+class Labelled:
+    """Gold labels or predictions, in the terms that scoring and training share.
+
+    `quotes` are the strings exactly as the file gives them, which is what the shared task scores.
+    `spans` are those of them that could be placed in the answers, or None if there are no answers.
+    """
+
+    thread: Thread
+    quotes: Mapping[str, tuple[str, ...]]
+    summaries: Mapping[str, str]
+    spans: tuple[Span, ...] | None = None
+    seen_in_training: bool = False
+
+    @staticmethod
+    def of_spans(thread: Thread, spans: Sequence[Span], names: Sequence[str]) -> "Labelled":
+        """Each text is quoted once, since repeats would inflate the shared task's recall."""
+        quotes = {name: tuple(dict.fromkeys(each.text for each in spans if each.perspective == name)) for name in names}
+        return Labelled(thread, quotes, {}, tuple(spans))
+
+    @property
+    def uri(self) -> str:
+        return self.thread.uri
+
+    def answer_labels(self) -> set[tuple[int, str]]:
+        return {(span.answer, span.perspective) for span in self.spans or ()}
+
+    def evidence(self, perspective: str) -> "Evidence":
+        return Evidence.select(self.thread, perspective, self.spans or (), self.answer_labels())
+
+
+@dataclass(frozen=True, slots=True)
+class Origin:
+    """How results name a model, and the fingerprints of the threads it learned from."""
+
+    name: str
+    trained_on: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """What one summary is written from. If nothing was `found`, `answers` holds every answer."""
+
+    perspective: str
+    answers: tuple[int, ...]
+    spans: tuple[Span, ...]
+    found: bool = True
+
+    @staticmethod
+    def select(thread: Thread, perspective: str, spans: Sequence[Span], labels: set[tuple[int, str]]) -> "Evidence":
+        """`labels` pairs an answer's index with a perspective that it holds."""
+        filled = tuple(index for index, answer in enumerate(thread.answers) if answer.strip())
+        answers = tuple(index for index in filled if (index, perspective) in labels)
+        own = tuple(span for span in spans if span.perspective == perspective and (span.answer, perspective) in labels)
+        return Evidence(perspective, answers or filled, own, found=bool(answers))

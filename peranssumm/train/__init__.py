@@ -1,0 +1,1 @@
+"""Training. Only the command line imports this package."""

@@ -1,0 +1,112 @@
+"""Supervised fine-tuning of a chat model on its replies alone; extractors and summarizers share it."""
+
+import gc
+import sys
+from collections.abc import Mapping, Sequence
+from contextlib import redirect_stdout
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import torch
+from datasets import Dataset
+from transformers import AutoModelForCausalLM
+from trl import SFTConfig, SFTTrainer
+
+from peranssumm.llm.chat import Message
+from peranssumm.llm.local import prompt_ids
+from peranssumm.llm.prompting import load_templates
+from peranssumm.llm.settings import Prompting
+from peranssumm.schema import Schema
+from peranssumm.train import unsloth
+from peranssumm.train.adapting import adapt, load_base, save
+from peranssumm.train.fitting import IGNORED, fit, pad_batch, trainer_settings
+from peranssumm.train.recipe import ChatRecipe
+
+Example = dict[str, list[int]]
+
+
+def training_prompting(stage: str, recipe: ChatRecipe, schema: Schema) -> Prompting:
+    return Prompting(schema, load_templates(stage, recipe.prompts), recipe.max_tokens)
+
+
+def encode(tokenizer: Any, messages: Sequence[Message], reply: str) -> Example:
+    """The inference prompt, then the reply and the token that ends it.
+
+    The chat template is never given the reply: Mistral's drops the system text when it is.
+    """
+    prompt = prompt_ids(tokenizer, messages)
+    if tokenizer.decode(prompt[-4:]).rstrip().endswith("<think>"):
+        reply = f"</think>\n\n{reply}"
+    target = [*tokenizer(reply, add_special_tokens=False)["input_ids"], tokenizer.eos_token_id]
+    return {"input_ids": prompt + target, "labels": [IGNORED] * len(prompt) + target}
+
+
+def chat_settings(prompting: Prompting, recipe: ChatRecipe, examples: Sequence[Example]) -> dict[str, Any]:
+    """For the manifest: the prompts, and limits that keep requests as long as those trained on."""
+    longest = max(sum(label != IGNORED for label in each["labels"]) for each in examples)
+    reply = max(longest * 5 // 4, 64)
+    return {"templates": dict(prompting.templates), "max_tokens": reply, "context": recipe.max_tokens + reply}
+
+
+class CompletionTrainer(SFTTrainer):
+    """Computes logits only where there is a label, which is a small share of the positions."""
+
+    def compute_loss(
+        self, model: Any, inputs: Any, return_outputs: bool = False, num_items_in_batch: Any = None
+    ) -> Any:
+        targets = inputs["labels"].roll(-1, 1)  # The first label is always ignored, so none wraps around.
+        scored = targets != IGNORED
+        head = self.accelerator.unwrap_model(model).get_output_embeddings()
+        with head.register_forward_pre_hook(lambda _, states: (states[0][scored][None],)):
+            # Padding is on the right, where causal attention never looks, so it needs no mask.
+            outputs = model(input_ids=inputs["input_ids"], use_cache=False)
+        loss = torch.nn.functional.cross_entropy(outputs.logits[0].float(), targets[scored], reduction="sum")
+        if num_items_in_batch is None:
+            loss = loss / scored.sum()
+        else:  # The count is over all devices, whose gradients are then averaged.
+            loss = loss * self.accelerator.num_processes / num_items_in_batch
+        return (loss, outputs) if return_outputs else loss
+
+
+def make_trainer(model: Any, tokenizer: Any, recipe: ChatRecipe, examples: Sequence[Example], checkpoints: Path) -> Any:
+    settings = SFTConfig(
+        **trainer_settings(recipe, checkpoints),
+        max_length=None,  # TRL's default would cut the reply off a long example.
+        dataset_kwargs={"skip_prepare_dataset": True},
+        prediction_loss_only=True,
+        label_names=["labels"],
+    )
+    # Unsloth has its own way of sparing logits.
+    trainer_class = SFTTrainer if unsloth.uses_unsloth(recipe) else CompletionTrainer
+    return trainer_class(
+        model,
+        settings,
+        data_collator=partial(pad_batch, fill={"input_ids": tokenizer.pad_token_id, "labels": IGNORED}),
+        train_dataset=Dataset.from_list(list(examples)),
+        processing_class=tokenizer,
+    )
+
+
+def fit_adapters(
+    recipe: ChatRecipe,
+    tokenizer: Any,
+    sets: Mapping[Path, tuple[Sequence[Example], Sequence[Example]]],
+    checkpoints: Path,
+) -> tuple[dict[str, float], list[float]]:
+    """One adapter for each directory, from its training and validation examples. Returns scores and losses."""
+    base = None if unsloth.uses_unsloth(recipe) else load_base(AutoModelForCausalLM, recipe)[0]
+    losses, measured = [], []
+    for number, (directory, (examples, valid)) in enumerate(sets.items()):
+        model = unsloth.load_adapted(recipe) if base is None else adapt(base, recipe, "CAUSAL_LM")
+        trainer = make_trainer(model, tokenizer, recipe, examples, checkpoints / str(number))
+        losses += fit(trainer)
+        save(directory, model)
+        if valid:
+            with redirect_stdout(sys.stderr):
+                measured += [trainer.evaluate(Dataset.from_list(list(valid)))["eval_loss"]] * len(valid)
+        if base is not None:
+            base = trainer.accelerator.unwrap_model(model, keep_fp32_wrapper=False).unload()
+        del model, trainer
+        gc.collect()
+    return ({"loss": sum(measured) / len(measured)} if measured else {}), losses

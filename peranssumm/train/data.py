@@ -1,0 +1,91 @@
+"""Reads training files and sets validation threads apart."""
+
+import random
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from peranssumm.errors import RecordError, UsageError, listed
+from peranssumm.formats.json_records import Raw, raw_records
+from peranssumm.formats.labels import parse_labelled
+from peranssumm.records import Labelled
+from peranssumm.schema import Schema
+from peranssumm.train.fragments import is_fragment_row, parse_fragment_row
+from peranssumm.train.job import TrainingData
+from peranssumm.train.recipe import BaseRecipe
+
+_PUMA = (
+    "The data is in the format of PUMA (Naik, Chandakacherla, Yadav and Akhtar, 2024), whose threads come from "
+    "Yahoo! Answers L6. PUMA is for research use, and so is a model trained on it."
+)
+_MODEL_LABELLED = "Some or all of the data is model-labelled, by {}."
+
+
+def load_data(
+    files: Sequence[Path],
+    valid_file: Path | None,
+    recipe: BaseRecipe,
+    schema: Schema,
+    say: Callable[[str], None],
+) -> TrainingData:
+    raws = [raw for path in files for raw in raw_records(path)]
+    fragments = [_fragment(raw, schema) for raw in raws if _is_fragment(raw)]
+    threads = _threads([raw for raw in raws if not _is_fragment(raw)], schema)
+    if valid_file:
+        train, valid = threads, _threads(list(raw_records(valid_file)), schema)
+        _require_apart([*train, *fragments], valid, valid_file)
+    else:
+        train, valid = _split(threads, recipe)
+    if not train or not valid:
+        raise UsageError("training needs at least two different labelled threads. Add more to --data.")
+
+    quotes = sum(len(each) for record in train for each in record.quotes.values())
+    placed = sum(len(record.spans or ()) for record in train)
+    say(f"Threads: {len(train)} to train on, {len(valid)} to validate on.")
+    say(f"Spans: {placed} placed, {max(quotes - placed, 0)} dropped as repeats or as lying in no answer.")
+    fields = [raw.fields() for raw in raws]
+    labellers = sorted({name for each in fields for name in (each.get("models") or {}).values()})
+    notes = [_PUMA] * any("labelled_answer_spans" in each for each in fields)
+    notes += [_MODEL_LABELLED.format(listed(labellers))] * bool(labellers)
+    return TrainingData(train, valid, fragments, valid_file is None, notes)
+
+
+def _is_fragment(raw: Raw) -> bool:
+    return isinstance(raw.value, dict) and is_fragment_row(raw.fields())
+
+
+def _fragment(raw: Raw, schema: Schema) -> Labelled:
+    try:
+        return parse_fragment_row(raw.fields(), schema)
+    except (RecordError, KeyError, TypeError) as error:
+        raise UsageError(f"{raw.where}: {error}. Such a row needs uri, question, perspective and spans.") from error
+
+
+def _threads(raws: Sequence[Raw], schema: Schema) -> list[Labelled]:
+    records = parse_labelled(raws, schema)
+    for raw, record in zip(raws, records, strict=True):
+        if "answers" not in raw.fields():
+            raise UsageError(f"{raw.where}: uri {record.uri} has no answers. Train on labelled threads or results.")
+    return [record for record in records if any(answer.strip() for answer in record.thread.answers)]
+
+
+def _split(threads: Sequence[Labelled], recipe: BaseRecipe) -> tuple[list[Labelled], list[Labelled]]:
+    """Copies of one thread stay on one side."""
+    prints = sorted({each.thread.fingerprint() for each in threads})
+    count = min(max(round(len(prints) * recipe.valid_share), 1), len(prints))
+    held = set(random.Random(recipe.seed).sample(prints, count))
+    return (
+        [each for each in threads if each.thread.fingerprint() not in held],
+        [each for each in threads if each.thread.fingerprint() in held],
+    )
+
+
+def _require_apart(train: Sequence[Labelled], valid: Sequence[Labelled], valid_file: Path) -> None:
+    prints = {each.thread.fingerprint() for each in train}
+    titles = {(each.uri, each.thread.question) for each in train}
+    if shared := [
+        each.uri for each in valid if each.thread.fingerprint() in prints or (each.uri, each.thread.question) in titles
+    ]:
+        raise UsageError(
+            f"{valid_file}: uri {listed(shared)} also in the training data, so its scores would flatter. "
+            "Remove them from one file, or leave out --valid."
+        )

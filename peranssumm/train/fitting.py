@@ -1,0 +1,107 @@
+"""What every kind of model asks of transformers' Trainer."""
+
+import sys
+import warnings
+from collections.abc import Mapping, Sequence
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from accelerate import PartialState
+from transformers import Trainer
+
+from peranssumm.pretrained import has_native_bfloat16
+from peranssumm.train.recipe import AdaptedRecipe, BaseRecipe
+
+IGNORED = -100  # The label that losses skip.
+
+# Its successor is missing from the older transformers that Unsloth needs.
+warnings.filterwarnings("ignore", "`gradient_checkpointing` is deprecated")
+
+
+def precision(recipe: BaseRecipe) -> str:
+    if recipe.precision != "auto":
+        return recipe.precision
+    return "bf16" if has_native_bfloat16() else "fp16" if torch.cuda.is_available() else "fp32"
+
+
+def frozen_dtype(recipe: BaseRecipe) -> torch.dtype:
+    """For weights that an adapter leaves as they are."""
+    return {"bf16": torch.bfloat16, "fp16": torch.float16, "fp32": torch.float32}[precision(recipe)]
+
+
+def is_main_process() -> bool:
+    return _processes().is_main_process
+
+
+def this_device() -> torch.device:
+    return _processes().device
+
+
+def wait_for_all() -> None:
+    _processes().wait_for_everyone()
+
+
+def _processes() -> PartialState:
+    return PartialState(cpu=not torch.cuda.is_available())
+
+
+def attention_for_training() -> dict[str, str]:
+    """On a CPU, the backward pass of torch's fused attention is slower than plain matrix products."""
+    return {} if torch.cuda.is_available() else {"attn_implementation": "eager"}
+
+
+def trainer_settings(recipe: BaseRecipe, checkpoints: Path) -> dict[str, Any]:
+    return {
+        "output_dir": str(checkpoints),
+        "num_train_epochs": recipe.epochs,
+        "max_steps": recipe.max_steps or -1,
+        "learning_rate": recipe.learning_rate,
+        "per_device_train_batch_size": recipe.batch_size,
+        "per_device_eval_batch_size": recipe.batch_size,
+        "gradient_accumulation_steps": recipe.accumulation,
+        "warmup_steps": recipe.warmup,
+        "weight_decay": recipe.weight_decay,
+        "optim": recipe.optimizer,
+        "bf16": precision(recipe) == "bf16",
+        "fp16": precision(recipe) == "fp16",
+        "use_cpu": not torch.cuda.is_available(),
+        "seed": recipe.seed,
+        "train_sampling_strategy": "group_by_length",
+        "remove_unused_columns": False,
+        "save_steps": recipe.save_steps,
+        "save_total_limit": 2,
+        "logging_steps": 0.05,
+        "logging_first_step": True,
+        "report_to": recipe.report_to or "none",
+        "gradient_checkpointing": isinstance(recipe, AdaptedRecipe) and recipe.gradient_checkpointing,
+        "disable_tqdm": not sys.stderr.isatty(),
+    }
+
+
+def fit(trainer: Trainer) -> list[float]:
+    """Train, from the last whole checkpoint if a killed run left one. Returns the logged losses."""
+    # Trainer writes this file last, so a checkpoint that a kill cut short lacks it.
+    states = Path(str(trainer.args.output_dir)).glob("checkpoint-*/trainer_state.json")
+    whole = [state.parent for state in states if state.read_text().rstrip().endswith("}")]
+    latest = max(whole, key=lambda path: int(path.name.split("-")[1]), default=None)
+    with redirect_stdout(sys.stderr):
+        if latest:
+            print(f"Resuming from {latest}.")
+        trainer.train(resume_from_checkpoint=str(latest) if latest else None)
+    return [round(entry["loss"], 4) for entry in trainer.state.log_history if "loss" in entry]
+
+
+def pad_batch(examples: Sequence[Mapping[str, Any]], fill: Mapping[str, int] | None = None) -> dict[str, torch.Tensor]:
+    """Stack each field, padding every dimension at its end, with zeros unless `fill` names a value."""
+    batch = {}
+    for key in examples[0]:
+        arrays = [np.asarray(example[key]) for example in examples]
+        shape = np.max([array.shape for array in arrays], axis=0)
+        padded = np.full((len(arrays), *shape), (fill or {}).get(key, 0), arrays[0].dtype)
+        for row, array in zip(padded, arrays, strict=True):
+            row[tuple(map(slice, array.shape))] = array
+        batch[key] = torch.from_numpy(padded)
+    return batch

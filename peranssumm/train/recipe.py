@@ -1,0 +1,127 @@
+"""Recipes: small YAML files that say what to train and how."""
+
+from collections.abc import Sequence
+from importlib.resources import files
+from importlib.resources.abc import Traversable
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import yaml
+from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, TypeAdapter, ValidationError
+
+from peranssumm.errors import UsageError
+
+Share = Annotated[float, Field(ge=0, lt=1)]
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Lora(_Strict):
+    rank: PositiveInt = 16
+    alpha: PositiveInt = 32
+    dropout: Share = 0.0
+    targets: Literal["all-linear"] | list[str] = "all-linear"
+
+
+class BaseRecipe(_Strict):
+    base_model: str
+    description: str = ""
+    epochs: PositiveFloat = 2
+    max_steps: PositiveInt | None = None
+    learning_rate: PositiveFloat = 2e-5
+    batch_size: PositiveInt = 8
+    accumulation: PositiveInt = 1
+    warmup: Share = 0.1
+    weight_decay: Share = 0.0
+    optimizer: Literal["adamw_torch_fused", "adamw_8bit"] = "adamw_torch_fused"
+    precision: Literal["auto", "fp32", "bf16", "fp16"] = "auto"
+    seed: int = 0
+    valid_share: Annotated[float, Field(gt=0, lt=1)] = 0.15
+    save_steps: PositiveInt = 200
+    report_to: list[str] = []
+
+
+class EmbeddedRecipe(BaseRecipe):
+    kind: Literal["embedded"]
+    head_learning_rate: PositiveFloat = 1e-3
+    embedding_weight: Annotated[float, Field(ge=0)] = 1.0
+    refit: bool = False
+
+
+class AdaptedRecipe(BaseRecipe):
+    """For models that stay in transformers' format: trained in full, or through LoRA."""
+
+    max_tokens: Annotated[int, Field(ge=32)] = 512
+    lora: Lora | None = None
+    four_bit: bool = False
+    gradient_checkpointing: bool = False
+
+
+class TaggerRecipe(AdaptedRecipe):
+    kind: Literal["tagger"]
+    input: Literal["answer", "thread"] = "answer"
+    decoding: Literal["chunks", "clauses"] = "chunks"
+    patience: PositiveInt | None = None
+
+
+class ClassifierRecipe(AdaptedRecipe):
+    kind: Literal["classifier"]
+
+
+class ChatRecipe(AdaptedRecipe):
+    lora: Lora = Lora()
+    prompts: str | None = None
+    unsloth: bool = True
+
+
+class ExtractorRecipe(ChatRecipe):
+    kind: Literal["extractor"]
+    protocol: Literal["pointer", "typescript", "json"] = "pointer"
+
+
+class SummarizerRecipe(ChatRecipe):
+    kind: Literal["summarizer"]
+    evidence: Literal["answers", "spans", "all"] = "answers"
+    adapters: Literal["one", "per-perspective"] = "one"
+
+
+Recipe = EmbeddedRecipe | TaggerRecipe | ClassifierRecipe | ExtractorRecipe | SummarizerRecipe
+_RECIPE: TypeAdapter[Recipe] = TypeAdapter(Annotated[Recipe, Field(discriminator="kind")])
+
+
+def packaged_recipes() -> dict[str, Traversable]:
+    found = sorted(files("peranssumm.adapters").iterdir(), key=lambda each: each.name.removesuffix(".yaml"))
+    return {each.name.removesuffix(".yaml"): each for each in found if each.name.endswith(".yaml")}
+
+
+def load_recipe(name: str, settings: Sequence[str] = ()) -> Recipe:
+    """A packaged recipe or a file, with `key=value` settings laid over it."""
+    source = packaged_recipes().get(name, Path(name))
+    try:
+        data = yaml.safe_load(source.read_bytes())
+        if not isinstance(data, dict):
+            raise UsageError(f"{name}: a recipe is a YAML mapping. Start from one in adapters/.")
+        for setting in settings:
+            _apply(setting, data)
+        return _RECIPE.validate_python(data)
+    except OSError as error:
+        raise UsageError(f"{name}: no such recipe or file. `peranssumm train --list` shows them.") from error
+    except yaml.YAMLError as error:
+        raise UsageError(f"{name}: broken YAML: {error}") from error
+    except ValidationError as error:
+        faults = [f"{'.'.join(map(str, each['loc'][1:])) or 'kind'}: {each['msg']}" for each in error.errors()]
+        raise UsageError(f"{name}: {'; '.join(faults)}. docs/training.md lists the settings.") from error
+
+
+def _apply(setting: str, data: dict[str, Any]) -> None:
+    key, equals, value = setting.partition("=")
+    if not equals:
+        raise UsageError(f"--set {setting}: write it as key=value, such as epochs=3 or lora.rank=8.")
+    *parents, last = key.strip().split(".")
+    for parent in parents:
+        if not isinstance(data.get(parent), dict):
+            data[parent] = {}
+        data = data[parent]
+    data[last] = yaml.safe_load(value)

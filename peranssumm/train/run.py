@@ -1,0 +1,118 @@
+"""One training run, whatever the kind: guards, the fit, then the manifest and the card."""
+
+import hashlib
+import json
+import shutil
+from collections.abc import Callable, Sequence
+from importlib import import_module
+from importlib.resources import files
+from pathlib import Path
+
+import jinja2
+import yaml
+
+from peranssumm.errors import UsageError, needs_extra
+from peranssumm.manifest import Manifest, find_manifest
+from peranssumm.schema import Schema
+from peranssumm.train.data import load_data
+from peranssumm.train.job import Job, Trained
+from peranssumm.train.recipe import Recipe
+from peranssumm.train.unsloth import uses_unsloth
+
+# Present while a run is unfinished; it says which run the checkpoints belong to.
+UNFINISHED_FILE = "unfinished.txt"
+
+
+def run_training(
+    recipe: Recipe,
+    data: Sequence[Path],
+    valid: Path | None,
+    out: Path,
+    schema: Schema,
+    say: Callable[[str], None],
+) -> Manifest | None:
+    """Returns the manifest, except in the extra processes of a run on several GPUs."""
+    with needs_extra("train"):
+        if uses_unsloth(recipe):
+            import_module("unsloth")  # It patches transformers and TRL, so it must load before them.
+        from peranssumm.train.fitting import is_main_process, wait_for_all
+        from peranssumm.train.memory import require_memory
+
+        trainer = import_module(f"peranssumm.train.{recipe.kind}")
+    say = say if is_main_process() else lambda _: None
+    job = Job(schema, load_data(data, valid, recipe, schema, say), out, say)
+    signature = _signature(recipe, job)
+    _require_free(out, signature)
+    require_memory(recipe)
+    wait_for_all()
+    if is_main_process():
+        out.mkdir(parents=True, exist_ok=True)
+        (out / UNFINISHED_FILE).write_text(signature)
+
+    trained = trainer.train(recipe, job)
+    wait_for_all()
+    if not is_main_process():
+        return None
+    manifest = _manifest(recipe, job, trained)
+    (out / "README.md").write_text(_card(manifest, job, trained), encoding="utf-8")
+    manifest.save(out)
+    (out / UNFINISHED_FILE).unlink()
+    # What loggers wrote among the checkpoints stays.
+    for stale in (*job.checkpoints.rglob("checkpoint-*"), *job.checkpoints.rglob("fitted")):
+        shutil.rmtree(stale)
+    if not any(path.is_file() for path in job.checkpoints.rglob("*")):
+        shutil.rmtree(job.checkpoints, ignore_errors=True)
+    return manifest
+
+
+def _signature(recipe: Recipe, job: Job) -> str:
+    parts = job.data.train, job.data.valid, job.data.fragments
+    labels = [[(each.thread.fingerprint(), each.quotes, each.summaries) for each in part] for part in parts]
+    settings = recipe.model_dump(exclude={"description", "report_to", "save_steps"})
+    return hashlib.sha256(json.dumps([settings, job.schema.to_dict(), labels]).encode()).hexdigest()
+
+
+def _require_free(out: Path, signature: str) -> None:
+    marker = out / UNFINISHED_FILE
+    if marker.is_file():
+        has_progress = any(out.glob("checkpoints/**/checkpoint-*"))
+        if has_progress and marker.read_text() != signature:
+            raise UsageError(
+                f"{out} holds an unfinished run with other settings or data. "
+                "Repeat that command to resume it, or choose another --out."
+            )
+    elif out.is_file() or (out.is_dir() and any(out.iterdir())):
+        holds = "holds another model" if find_manifest(out) else "is not an empty directory"
+        raise UsageError(f"{out} {holds}. Choose another --out, or delete it first.")
+
+
+def _manifest(recipe: Recipe, job: Job, trained: Trained) -> Manifest:
+    digest = hashlib.sha256()
+    for path in sorted(job.out.rglob("*")):
+        if path.suffix in (".safetensors", ".onnx") and job.checkpoints not in path.parents:
+            with path.open("rb") as weights:
+                digest.update(hashlib.file_digest(weights, "sha256").digest())
+    records = [*job.data.train, *(job.data.valid if trained.used_valid else ())]
+    # A relative path would break as soon as the model is used from another directory.
+    base = str(Path(recipe.base_model).resolve()) if Path(recipe.base_model).is_dir() else recipe.base_model
+    return Manifest(
+        recipe.kind,
+        base,
+        job.schema,
+        digest.hexdigest()[:12],
+        trained.settings,
+        recipe.model_dump(),
+        {name: round(score, 4) for name, score in trained.scores.items()},
+        trained.losses,
+        sorted({record.thread.fingerprint() for record in records}),
+    )
+
+
+def _card(manifest: Manifest, job: Job, trained: Trained) -> str:
+    template = (files("peranssumm.adapters") / "card.jinja").read_text("utf-8")
+    return jinja2.Template(template, trim_blocks=True, keep_trailing_newline=True).render(
+        manifest=manifest,
+        data=job.data,
+        refit=trained.used_valid,
+        recipe=yaml.safe_dump(manifest.recipe).strip(),
+    )

@@ -1,0 +1,85 @@
+"""Trains a language model to summarize: one adapter, or one a perspective."""
+
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from peranssumm.errors import UsageError, listed
+from peranssumm.llm.adapters import adapter_directory
+from peranssumm.llm.pieces import by_answer
+from peranssumm.records import Labelled
+from peranssumm.train.adapting import padding_tokenizer, save
+from peranssumm.train.completions import Example, chat_settings, encode, fit_adapters, training_prompting
+from peranssumm.train.job import Job, Trained
+from peranssumm.train.recipe import SummarizerRecipe
+from peranssumm.writers.llm import SummaryPrompts
+
+
+def train(recipe: SummarizerRecipe, job: Job) -> Trained:
+    tokenizer, prompting = padding_tokenizer(recipe), training_prompting("summarize", recipe, job.schema)
+    prompts, names = SummaryPrompts(prompting, recipe.evidence), job.schema.names
+    groups = (
+        {job.out: names} if recipe.adapters == "one" else {adapter_directory(job.out, name): (name,) for name in names}
+    )
+    sets = {}
+    fates: Counter[str] = Counter()
+    for directory, own in groups.items():
+        examples, counted = summary_examples(job.data.train, own, prompts, tokenizer, recipe.max_tokens)
+        fates += counted
+        sets[directory] = (
+            examples,
+            summary_examples(job.data.valid, own, prompts, tokenizer, recipe.max_tokens)[0],
+        )
+    job.announce(fates)
+    if empty := [groups[directory][0] for directory, (examples, _) in sets.items() if not examples]:
+        raise UsageError(f"the data has no summary of {listed(empty)}. Add some, or use --set adapters=one.")
+    scores, losses = fit_adapters(recipe, tokenizer, sets, job.checkpoints)
+    save(job.out, tokenizer)
+    settings = chat_settings(prompting, recipe, [each for examples, _ in sets.values() for each in examples])
+    return Trained(settings | recipe.model_dump(include={"evidence", "adapters"}), scores, losses)
+
+
+def summary_examples(
+    records: Sequence[Labelled],
+    names: Sequence[str],
+    prompts: SummaryPrompts,
+    tokenizer: Any,
+    max_tokens: int,
+) -> tuple[list[Example], Counter[str]]:
+    made = [
+        _example(record, name, prompts, tokenizer, max_tokens)
+        for record in records
+        for name in names
+        if record.summaries.get(name, "").strip()
+    ]
+    return [example for example, _ in made if example], Counter(fate for _, fate in made)
+
+
+def _example(
+    record: Labelled, name: str, prompts: SummaryPrompts, tokenizer: Any, max_tokens: int
+) -> tuple[Example | None, str]:
+    """Too long an input loses sentences, first those outside the spans and late in their answer."""
+    evidence = record.evidence(name)
+    task, reply = prompts.task(record.thread, evidence), prompts.target(record, name)
+    ranked = sorted(
+        (
+            not any(span.answer == answer and span.start < end and start < span.end for span in evidence.spans),
+            rank,
+            (answer, start, end),
+        )
+        for group in by_answer(task.sentences)
+        for rank, (answer, start, end) in enumerate(group)
+    )
+
+    def with_first(count: int) -> Example:
+        piece = tuple(sorted(sentence for *_, sentence in ranked[:count]))
+        return encode(tokenizer, task.request(piece).messages, reply)
+
+    whole = encode(tokenizer, task.request(task.sentences).messages, reply)
+    if len(whole["input_ids"]) <= max_tokens:
+        return whole, "kept"
+    fitting = bisect_right(range(1, len(ranked)), max_tokens, key=lambda count: len(with_first(count)["input_ids"]))
+    if not fitting:
+        return None, "dropped: the summary leaves no room within max_tokens"
+    return with_first(fitting), "shortened: the answers were over max_tokens; the summary is whole"

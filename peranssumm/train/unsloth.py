@@ -1,0 +1,38 @@
+"""Unsloth's kernels, where there is one CUDA GPU and the package is installed."""
+
+import os
+from importlib.util import find_spec
+from typing import Any
+
+from peranssumm.train.recipe import ChatRecipe, Recipe
+
+_ALL_LINEAR = ["q_proj", "k_proj", "v_proj", "o_proj", "gate_proj", "up_proj", "down_proj"]
+
+
+def uses_unsloth(recipe: Recipe | ChatRecipe) -> bool:
+    import torch
+
+    wanted = isinstance(recipe, ChatRecipe) and recipe.unsloth and os.environ.get("WORLD_SIZE", "1") == "1"
+    return wanted and torch.cuda.is_available() and find_spec("unsloth") is not None
+
+
+def load_adapted(recipe: ChatRecipe) -> Any:
+    os.environ.setdefault("UNSLOTH_DISABLE_STATISTICS", "1")
+    from unsloth import FastLanguageModel
+
+    # Without the exact name, Unsloth swaps in its own copy, which the adapter would then name as its base.
+    model, _ = FastLanguageModel.from_pretrained(
+        recipe.base_model,
+        max_seq_length=recipe.max_tokens,
+        load_in_4bit=recipe.four_bit,
+        use_exact_model_name=True,
+    )
+    return FastLanguageModel.get_peft_model(
+        model,
+        r=recipe.lora.rank,
+        lora_alpha=recipe.lora.alpha,
+        lora_dropout=recipe.lora.dropout,
+        target_modules=_ALL_LINEAR if recipe.lora.targets == "all-linear" else recipe.lora.targets,
+        use_gradient_checkpointing="unsloth" if recipe.gradient_checkpointing else False,
+        random_state=recipe.seed,
+    )
