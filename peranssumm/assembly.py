@@ -35,6 +35,9 @@ class Assembly:
             raise UsageError(
                 f"{options.model} is of kind {manifest.kind}, which {command} cannot use. See its README.md."
             )
+        local = str(options.model) if options.model and not options.base_url else ""
+        if local.startswith((".", "/", "~")) and not Path(local).is_dir():
+            raise UsageError(f"{local}: no such model directory. Check the path.")
         named = bool(options.model or options.base_url or dry_run)
         self.uses_llm = manifest.kind in ("extractor", "summarizer") if manifest else named
         if not self.uses_llm and (

@@ -3,6 +3,7 @@
 import json
 from dataclasses import asdict, dataclass, field
 from importlib.resources import files
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -39,7 +40,7 @@ def embedded_directory() -> Path:
     return Path(str(files("peranssumm.adapters") / "embedded"))
 
 
-def find_manifest(model: str | Path | None) -> Manifest | None:
+def find_manifest(model: str | PathLike[str] | None) -> Manifest | None:
     """The manifest of a directory that `train` wrote; None for any other model."""
     if model is None or not (path := Path(model) / MANIFEST_FILE).is_file():
         return None
@@ -52,7 +53,7 @@ def find_manifest(model: str | Path | None) -> Manifest | None:
         raise UsageError(f"{path} is damaged ({error!r}). Copy the model again, or retrain it.") from error
 
 
-def load_manifest(model: str | Path) -> Manifest:
+def load_manifest(model: str | PathLike[str]) -> Manifest:
     if manifest := find_manifest(model):
         return manifest
     raise UsageError(f"{model} has no {MANIFEST_FILE}. Give a directory that `peranssumm train` wrote.")

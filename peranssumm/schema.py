@@ -61,7 +61,7 @@ class Perspective:
 @dataclass(frozen=True, slots=True)
 class Schema:
     perspectives: tuple[Perspective, ...]
-    forum: str = "an online forum"
+    forum: str
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -87,7 +87,7 @@ class Schema:
             Perspective(name, **each | {"other_leads": tuple(each.get("other_leads", ()))})
             for name, each in data["perspectives"].items()
         )
-        return Schema(**data | {"perspectives": perspectives})
+        return Schema(perspectives, data.get("forum", "an online forum"))
 
 
 @cache

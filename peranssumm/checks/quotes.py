@@ -76,7 +76,7 @@ def _places(quote: Words, sources: Sequence[tuple[int, int, Words]]) -> Iterator
     if not quote.ranges:
         return
     match: Match
-    for finder, match in ((exact_places, "exact"), (reformatted_places, "repaired")):  # type: ignore[assignment]
+    for finder, match in ((exact_places, "exact"), (reformatted_places, "repaired")):
         found = False
         for answer, offset, source in sources:
             for start, end in finder(quote, source):

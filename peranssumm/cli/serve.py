@@ -34,7 +34,8 @@ def serve(
     key = {"VLLM_API_KEY": os.environ["PERANSSUMM_API_KEY"]} if os.environ.get("PERANSSUMM_API_KEY") else {}
     with running(command, port, {"VLLM_NO_USAGE_STATS": "1", **os.environ, **key}) as server:
         say("The server is ready; Ctrl-C stops it. Use it with:")
-        for each in adapter or [None]:
+        targets: list[Path | None] = [*(adapter or ())] or [None]
+        for each in targets:
             manifest = find_manifest(each)
             stage = "summarize" if manifest and manifest.kind == "summarizer" else "extract"
             name = model if each is None else str(each) if manifest else each.resolve().name

@@ -9,9 +9,11 @@ from peranssumm.embedded.reading import AnswerReading
 from peranssumm.embedded.windows import Break
 from peranssumm.records import Span, Thread
 from peranssumm.text.sentences import without_closing_mark
+from peranssumm.text.tidying import is_courtesy
 
 MAX_CLAUSES = 40
 WORDS_PER_SPAN = 32  # The corpus mean: it puts span counts and word counts on one scale.
+SOFTENING = 0.6  # Models are surer of unseen threads than they should be.
 INNER_CUT = 0.4  # A sentence is only cut where a span is at least this likely to start or end.
 SHORTEST_PART = 3  # Words, for a span that is less than a sentence.
 
@@ -35,6 +37,11 @@ def decode(thread: Thread, index: int, reading: AnswerReading, decoding: Decodin
     answer, clauses = thread.answers[index], reading.clauses
     words = np.array([len(answer[clause.start : clause.end].split()) for clause in clauses])
     blocks = [_Block(reading, words, *bounds) for bounds in _block_bounds(reading)]
+
+    def is_aside(at: int) -> bool:
+        """A greeting or a farewell, which adds nothing at a span's edge."""
+        return is_courtesy(answer[clauses[at].start : clauses[at].end])
+
     for column, name in labelled:
         gains = [(block.first, block.gains(column, decoding)) for block in blocks]
         chosen = [(first + i, first + j) for first, gain in gains for i, j in _best_cover(gain)]
@@ -43,6 +50,10 @@ def decode(thread: Thread, index: int, reading: AnswerReading, decoding: Decodin
             i, j = divmod(int(gain.argmax()), len(gain))
             chosen = [(first + i, first + j)]
         for i, j in chosen:
+            while i < j and is_aside(i):
+                i += 1
+            while i < j and is_aside(j):
+                j -= 1
             start, end = clauses[i].start, clauses[j].end
             if reading.keeps_mark[j] < 0.5:
                 end = without_closing_mark(answer, start, end)
@@ -66,7 +77,11 @@ class _Block:
 
     def __init__(self, reading: AnswerReading, words: np.ndarray, first: int, stop: int) -> None:
         rows = slice(first, stop)
-        self.first, self.inside, self.words = first, reading.inside[rows], words[rows]
+        self.first, self.words = first, words[rows]
+        sure, unsure = (
+            np.maximum(each, 1e-9) ** SOFTENING for each in (reading.inside[rows], 1 - reading.inside[rows])
+        )
+        self.inside = sure / (sure + unsure)
         starts, ends, keeps = reading.starts[rows], reading.ends[rows], reading.keeps_mark[rows]
         follows = np.array([clause.follows for clause in reading.clauses[rows]])
 

@@ -96,7 +96,7 @@ def _read_document(text: str, name: str) -> Iterator[Raw]:
     except json.JSONDecodeError as error:
         raise UsageError(
             f"{name}, line {error.lineno}, column {error.colno}: broken JSON: {error.msg}. "
-            "The file must be a JSON list of records, or hold one record a line."
+            "Give a JSON list of records, or one record a line, without comments, code fences or trailing commas."
         ) from error
     except RecordError as error:
         raise UsageError(f"{name}: {error}") from error

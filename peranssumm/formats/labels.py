@@ -61,8 +61,12 @@ def _parse(raw: Raw, schema: Schema) -> Labelled | Result:
     """The record's labels, or the failed result that it is."""
     given = {} if isinstance(raw.value, Thread) else raw.fields()
     if any(_is_submitted(given.get(part)) for part in ("spans", "summaries")):
-        thread = Thread(parse_uri(given, str(raw.number)), "", ())
-        return Labelled(thread, _quotes(given.get("spans"), schema), _summaries(given.get("summaries"), schema))
+        bare = Thread(parse_uri(given, str(raw.number)), "", ())
+        entry = Labelled(bare, _quotes(given.get("spans"), schema), _summaries(given.get("summaries"), schema))
+        if "answers" not in given:
+            return entry
+        thread = parse_result(replace(raw, value=given | {"spans": None, "summaries": None}))
+        return thread if thread.error else with_thread(entry, thread)
     result = parse_result(raw)
     if result.error:
         return result

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from itertools import cycle
 
-from rich.console import Group
+from rich.console import Group, RenderableType
 from rich.rule import Rule
 from rich.table import Table
 from rich.text import Text
@@ -16,7 +16,7 @@ _COLOURS = ("cyan", "red", "green", "yellow", "magenta", "blue")
 
 def result_view(result: Result, names: Sequence[str]) -> Group:
     colours = dict(zip(names, cycle(_COLOURS), strict=False))
-    heading = [
+    heading: list[RenderableType] = [
         Rule(Text(printable(result.uri)), align="left", style="dim"),
         Text(printable(result.question), "bold"),
     ]
@@ -43,7 +43,8 @@ def result_view(result: Result, names: Sequence[str]) -> Group:
                 Text.assemble(printable(summary.text), " ", (cited, "dim")),
             )
     refused = [Text(printable(f'rejected: "{each.text}": {each.reason}'), "dim") for each in result.rejected]
-    return Group(*heading, answers, *([Text(), summaries] if summaries.rows else []), *refused, Text())
+    below: list[RenderableType] = [Text(), summaries] if summaries.rows else []
+    return Group(*heading, answers, *below, *refused, Text())
 
 
 def figure_table(corner: str, columns: Mapping[str, Mapping[str, float]]) -> Table:

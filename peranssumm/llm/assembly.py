@@ -75,7 +75,7 @@ class LlmStage:
         default_temperature = SAMPLING_TEMPERATURE if options.samples > 1 else 0.0
         return Prompting(
             self._schema,
-            templates or load_templates(stage, options.prompts and Path(options.prompts)),
+            templates or load_templates(stage, options.prompts),
             max_tokens,
             default_temperature if options.temperature is None else options.temperature,
             self._examples(room=(self._window - max_tokens) * 2 // 3),

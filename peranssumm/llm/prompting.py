@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from importlib.resources import files
 from itertools import count
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +24,7 @@ BACKGROUND_CHARS = 600  # Of the question and its details, which are never the t
 _MARKER = re.compile(r"<(?=[|｜/A-Za-z])|\[(?=/?[A-Z_]{3,}\])")
 
 
-def load_templates(stage: str, replacements: str | Path | None = None) -> dict[str, str]:
+def load_templates(stage: str, replacements: str | PathLike[str] | None = None) -> dict[str, str]:
     """The stage's two templates. A file of the same name in `replacements` takes a packaged one's place."""
     names = [f"{stage}_system.jinja", f"{stage}_user.jinja"]
     own = {name: path for name in names if replacements and (path := Path(replacements) / name).is_file()}

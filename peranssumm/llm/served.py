@@ -33,7 +33,7 @@ class ServedModel:
         self._refused: frozenset[str] = frozenset()
         self._client, self._key, self._address = _connect(base_url)
         self._served = self._list_models()
-        self._names = served_names(manifest) if manifest else {None: name or self._only_model()}
+        self._names: dict[str | None, str] = served_names(manifest) if manifest else {None: name or self._only_model()}
         missing = [each for each in self._names.values() if self._served and each not in self._served]
         if missing or (manifest and not self._served):
             # Some servers answer any name with their base model, so the name is checked here.

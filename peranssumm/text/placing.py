@@ -15,8 +15,9 @@ from peranssumm.text.sentences import Range
 from peranssumm.text.words import FUNCTION_WORDS
 
 _WORD = re.compile(r"[^\W_]+(?:['’‘`´][^\W_]+)*")
+_FIGURE = re.compile(r"(?:(?<![\w.])\.)?\d+(?:[./]\d+)*")
 _MIN_SIMILARITY = 80
-_MIN_LETTERS_TO_RESPELL = 10
+_MIN_LETTERS_TO_RESPELL = 8
 _ANCHOR_LETTERS = 64  # rapidfuzz aligns a needle this short in linear time.
 _EDGE_WORDS = 3
 _NEGATING_PREFIXES = ("un", "in", "im", "ir", "non", "dis", "ab", "anti")
@@ -89,7 +90,24 @@ def respelled_place(quote: Words, source: Words) -> tuple[Range, int, bool] | No
 
 
 def same_facts(quote: str, original: str) -> bool:
+    if _fold(quote) == _fold(original):  # Only punctuation can have changed a number.
+        return _FIGURE.findall(quote.replace(",", "")) == _FIGURE.findall(original.replace(",", ""))
+    quote = _without_slips(quote, original)
     return same_amounts(quote, original) and negations(quote) == negations(original)
+
+
+def _without_slips(quote: str, original: str) -> str:
+    """A typed "nver" is still "never". "Ever" is not, nor is "there" "three"."""
+    known = {_fold(word): word for word in _WORD.findall(original)}
+
+    def mended(word: re.Match[str]) -> str:
+        slip = _fold(word[0])
+        if slip in known or slip in FUNCTION_WORDS or not slip.isalpha():
+            return word[0]
+        alike = (each for each in known if len(each) >= 5 and each[0] == slip[0] and OSA.distance(each, slip) == 1)
+        return known.get(next(alike, ""), word[0])
+
+    return _WORD.sub(mended, quote)
 
 
 def same_amounts(quote: str, original: str) -> bool:
@@ -154,7 +172,7 @@ def _only_spelling_differs(ours: list[str], theirs: list[str]) -> bool:
 
 
 def _respelling(one: str, other: str) -> bool:
-    if not one or not other:
+    if not one or not other or {one, other} == {"no", "not"}:
         return False
     for a, b in ((one, other), (other, one)):
         if any(a == prefix + b for prefix in _NEGATING_PREFIXES):

@@ -6,13 +6,13 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from transformers import AutoModelForSequenceClassification, Trainer, TrainingArguments
+from transformers import AutoModelForSequenceClassification, TrainingArguments
 
 from peranssumm.metrics.counts import Counts, macro_f1, weighted_f1
 from peranssumm.pretrained import pair_windows, window_inputs
 from peranssumm.records import Labelled
 from peranssumm.train.adapting import load_with_labels, save
-from peranssumm.train.fitting import fit, pad_batch, trainer_settings
+from peranssumm.train.fitting import GroupingTrainer, fit, pad_batch, trainer_settings
 from peranssumm.train.job import Job, Trained, window_fate
 from peranssumm.train.recipe import ClassifierRecipe
 from peranssumm.train.thresholds import counts_of, label_matrix, tune_thresholds
@@ -31,7 +31,9 @@ def train(recipe: ClassifierRecipe, job: Job) -> Trained:
     examples, fates = _examples([*job.data.train, *job.data.fragments], names, tokenizer, recipe.max_tokens)
     job.announce(fates)
     arguments = TrainingArguments(**trainer_settings(recipe, job.checkpoints))
-    losses = fit(Trainer(model, arguments, partial(pad_batch, fill={"input_ids": tokenizer.pad_token_id}), examples))
+    losses = fit(
+        GroupingTrainer(model, arguments, partial(pad_batch, fill={"input_ids": tokenizer.pad_token_id}), examples)
+    )
     save(job.out, model, tokenizer)
 
     chances = np.concatenate(

@@ -20,7 +20,7 @@ from peranssumm.llm.settings import Prompting
 from peranssumm.schema import Schema
 from peranssumm.train import unsloth
 from peranssumm.train.adapting import adapt, load_base, save
-from peranssumm.train.fitting import IGNORED, fit, pad_batch, trainer_settings
+from peranssumm.train.fitting import IGNORED, GroupingTrainer, fit, pad_batch, trainer_settings
 from peranssumm.train.recipe import ChatRecipe
 
 Example = dict[str, list[int]]
@@ -49,7 +49,11 @@ def chat_settings(prompting: Prompting, recipe: ChatRecipe, examples: Sequence[E
     return {"templates": dict(prompting.templates), "max_tokens": reply, "context": recipe.max_tokens + reply}
 
 
-class CompletionTrainer(SFTTrainer):
+class GroupingSFTTrainer(GroupingTrainer, SFTTrainer):
+    pass
+
+
+class CompletionTrainer(GroupingSFTTrainer):
     """Computes logits only where there is a label, which is a small share of the positions."""
 
     def compute_loss(
@@ -78,7 +82,7 @@ def make_trainer(model: Any, tokenizer: Any, recipe: ChatRecipe, examples: Seque
         label_names=["labels"],
     )
     # Unsloth has its own way of sparing logits.
-    trainer_class = SFTTrainer if unsloth.uses_unsloth(recipe) else CompletionTrainer
+    trainer_class = GroupingSFTTrainer if unsloth.uses_unsloth(recipe) else CompletionTrainer
     return trainer_class(
         model,
         settings,

@@ -15,7 +15,7 @@ from peranssumm.records import Labelled
 from peranssumm.train.embedded_examples import examples
 from peranssumm.train.embedded_network import ClauseNetwork
 from peranssumm.train.embedded_onnx import export
-from peranssumm.train.fitting import attention_for_training, fit, pad_batch, trainer_settings
+from peranssumm.train.fitting import GroupingTrainer, attention_for_training, fit, pad_batch, trainer_settings
 from peranssumm.train.fragments import patchworks
 from peranssumm.train.recipe import EmbeddedRecipe
 
@@ -55,7 +55,9 @@ def fit_encoder(
         example["sentence_vectors"] = np.stack([centred[text] for text in example.pop("sentences")])
     network = ClauseNetwork(encoder, len(names), torch.from_numpy(centre), recipe.embedding_weight)
     arguments = TrainingArguments(**trainer_settings(recipe, directory.parent))
-    trainer = Trainer(network, arguments, pad_batch, dataset, optimizers=(_optimizer(network, recipe, arguments), None))
+    trainer = GroupingTrainer(
+        network, arguments, pad_batch, dataset, optimizers=(_optimizer(network, recipe, arguments), None)
+    )
     losses = fit(trainer)
     if trainer.is_world_process_zero():
         directory.mkdir(parents=True, exist_ok=True)

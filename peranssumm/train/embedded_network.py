@@ -40,7 +40,7 @@ class ClauseNetwork(nn.Module):
         nn.init.eye_(self.projection.weight)
         self.projection.bias = nn.Parameter(-centre)
 
-    def fresh_parameters(self) -> list[nn.Parameter]:
+    def fresh_parameters(self) -> list[Tensor]:
         """Those that start untrained, and so need a higher learning rate."""
         types = self.encoder.embeddings.token_type_embeddings
         return [*self.head.parameters(), self.edge_types.weight, types.weight]

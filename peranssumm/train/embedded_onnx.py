@@ -12,6 +12,7 @@ import onnx
 import torch
 from onnx import TensorProto, helper, numpy_helper
 
+from peranssumm.embedded.reading import output_columns
 from peranssumm.train.embedded_network import EDGE_OF, EDGE_SHIFT, ClauseNetwork
 
 _FUSED = "com.microsoft"
@@ -36,7 +37,8 @@ class _Graph:
         return self.add("DynamicQuantizeMatMul", states, weight.T, scale, "", layer.bias, domain=_FUSED)
 
     def add_and_normalise(self, states: str, skip: str, norm: Any) -> str:
-        return self.add("SkipLayerNormalization", states, skip, norm.weight, norm.bias, domain=_FUSED, epsilon=norm.eps)
+        # On a CPU the fused SkipLayerNormalization takes five times as long as these two.
+        return self.add("LayerNormalization", self.add("Add", states, skip), norm.weight, norm.bias, epsilon=norm.eps)
 
     def _constant(self, value: Any) -> str:
         array = value.detach().cpu().numpy() if isinstance(value, torch.Tensor) else np.array(value)
@@ -93,7 +95,7 @@ def export(network: ClauseNetwork, path: Path) -> None:
         describe("pooling", TensorProto.FLOAT, ["rows", "tokens"]),
     ]
     outputs = [
-        describe("logits", TensorProto.FLOAT, ["rows", len(last.bias)]),
+        describe("logits", TensorProto.FLOAT, ["rows", output_columns(network.perspectives)]),
         describe("vectors", TensorProto.FLOAT, ["rows", encoder.config.hidden_size]),
     ]
     model = helper.make_model(

@@ -2,7 +2,7 @@
 
 import sys
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,9 @@ from typing import Any
 import numpy as np
 import torch
 from accelerate import PartialState
+from torch.utils.data import Sampler
 from transformers import Trainer
+from transformers.trainer_pt_utils import LengthGroupedSampler
 
 from peranssumm.pretrained import has_native_bfloat16
 from peranssumm.train.recipe import AdaptedRecipe, BaseRecipe
@@ -48,7 +50,7 @@ def _processes() -> PartialState:
     return PartialState(cpu=not torch.cuda.is_available())
 
 
-def attention_for_training() -> dict[str, str]:
+def attention_for_training() -> dict[str, Any]:
     """On a CPU, the backward pass of torch's fused attention is slower than plain matrix products."""
     return {} if torch.cuda.is_available() else {"attn_implementation": "eager"}
 
@@ -69,7 +71,6 @@ def trainer_settings(recipe: BaseRecipe, checkpoints: Path) -> dict[str, Any]:
         "fp16": precision(recipe) == "fp16",
         "use_cpu": not torch.cuda.is_available(),
         "seed": recipe.seed,
-        "train_sampling_strategy": "group_by_length",
         "remove_unused_columns": False,
         "save_steps": recipe.save_steps,
         "save_total_limit": 2,
@@ -79,6 +80,30 @@ def trainer_settings(recipe: BaseRecipe, checkpoints: Path) -> dict[str, Any]:
         "gradient_checkpointing": isinstance(recipe, AdaptedRecipe) and recipe.gradient_checkpointing,
         "disable_tqdm": not sys.stderr.isatty(),
     }
+
+
+class _EpochOrder(Sampler[int]):
+    """Trainer's length-grouped order, but from the seed and the epoch alone, so that a resumed run repeats it."""
+
+    def __init__(self, lengths: list[int], batch_size: int, seed: int) -> None:
+        self._lengths, self._batch_size, self._seed, self._epoch = lengths, batch_size, seed, 0
+
+    def set_epoch(self, epoch: int) -> None:
+        self._epoch = epoch
+
+    def __len__(self) -> int:
+        return len(self._lengths)
+
+    def __iter__(self) -> Iterator[int]:
+        generator = torch.Generator().manual_seed(self._seed * 1000 + self._epoch)
+        return iter(LengthGroupedSampler(self._batch_size, lengths=self._lengths, generator=generator))
+
+
+class GroupingTrainer(Trainer):
+    def _get_train_sampler(self, train_dataset: Any = None) -> Sampler[int]:
+        examples: Any = train_dataset or self.train_dataset
+        lengths = [len(example["input_ids"]) for example in examples]
+        return _EpochOrder(lengths, self.args.train_batch_size * self.args.gradient_accumulation_steps, self.args.seed)
 
 
 def fit(trainer: Trainer) -> list[float]:

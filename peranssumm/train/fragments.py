@@ -56,7 +56,8 @@ def _first_sentence(thread: Thread, span: Span) -> str:
 
 
 def _stitch(thread: Thread, pieces: Sequence[tuple[str, str]], summaries: Mapping[str, str]) -> Labelled:
-    answers, places = [], []
+    answers: list[str] = []
+    places = []
     for first in range(0, len(pieces), SPANS_PER_PATCHWORK):
         answer = ""
         for name, text in pieces[first : first + SPANS_PER_PATCHWORK]:

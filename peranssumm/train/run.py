@@ -58,10 +58,9 @@ def run_training(
     manifest.save(out)
     (out / UNFINISHED_FILE).unlink()
     # What loggers wrote among the checkpoints stays.
-    for stale in (*job.checkpoints.rglob("checkpoint-*"), *job.checkpoints.rglob("fitted")):
+    fitted = [*job.checkpoints.rglob("checkpoint-*"), *job.checkpoints.rglob("fitted")]
+    for stale in fitted if recipe.report_to else [job.checkpoints]:
         shutil.rmtree(stale)
-    if not any(path.is_file() for path in job.checkpoints.rglob("*")):
-        shutil.rmtree(job.checkpoints, ignore_errors=True)
     return manifest
 
 

@@ -10,7 +10,6 @@ from transformers import (
     AutoModelForTokenClassification,
     EarlyStoppingCallback,
     EvalPrediction,
-    Trainer,
     TrainingArguments,
 )
 
@@ -22,7 +21,7 @@ from peranssumm.pretrained import pair_windows, window_inputs
 from peranssumm.records import Labelled
 from peranssumm.text.sentences import whole_words
 from peranssumm.train.adapting import load_with_labels, save
-from peranssumm.train.fitting import IGNORED, fit, pad_batch, trainer_settings
+from peranssumm.train.fitting import IGNORED, GroupingTrainer, fit, pad_batch, trainer_settings
 from peranssumm.train.job import Job, Trained, window_fate
 from peranssumm.train.recipe import TaggerRecipe
 from peranssumm.train.thresholds import label_matrix, tune_thresholds
@@ -33,15 +32,18 @@ def train(recipe: TaggerRecipe, job: Job) -> Trained:
     tokenizer, model = load_with_labels(AutoModelForTokenClassification, recipe, "TOKEN_CLS", tag_names(names))
     examples, fates = _examples(job.data.train, names, tokenizer, recipe)
     job.announce(fates)
-    by_epoch = {
-        "eval_strategy": "epoch",
-        "save_strategy": "epoch",
-        "restore_callback_states_from_checkpoint": True,
-    }
-    best = {"load_best_model_at_end": True, "metric_for_best_model": "f1", "label_names": ["labels"]}
-    trainer = Trainer(
+    arguments = TrainingArguments(
+        **trainer_settings(recipe, job.checkpoints),
+        eval_strategy="epoch",
+        save_strategy="epoch",
+        load_best_model_at_end=True,
+        metric_for_best_model="f1",
+        restore_callback_states_from_checkpoint=True,
+        label_names=["labels"],
+    )
+    trainer = GroupingTrainer(
         model,
-        TrainingArguments(**trainer_settings(recipe, job.checkpoints) | by_epoch | best),
+        arguments,
         partial(pad_batch, fill={"input_ids": tokenizer.pad_token_id, "labels": IGNORED}),
         examples,
         _examples(valid, names, tokenizer, recipe)[0],

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from peranssumm.embedded.windows import Clause, sentence_rows
 from peranssumm.text.facts import negations, quantities
-from peranssumm.writers.tidying import is_signature, tidy
+from peranssumm.text.tidying import is_signature, tidy
 
 RUN_ON_WORDS = 45
 # Past this, text is cut even where a condition may be left behind: no one reads it as one claim.

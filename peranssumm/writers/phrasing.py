@@ -7,8 +7,8 @@ from rapidfuzz.distance import OSA
 
 from peranssumm.checks.claims import is_drug
 from peranssumm.schema import Perspective
+from peranssumm.text.tidying import capitalised
 from peranssumm.text.words import FUNCTION_WORDS
-from peranssumm.writers.tidying import capitalised
 
 _COMMANDS = frozenset(
     """add allow apply ask avoid be boil breathe bring brush buy call change check chew choose clean consider

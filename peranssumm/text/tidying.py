@@ -18,7 +18,7 @@ _GREETING = (
     r"|(?:well|ok|okay|oh|wow|um+|hm+|lol|anyway|anyways|honey|sweetie|btw|p\.s|first of all|first off)\s*[,.!:…]+"
     r"|well (?=(?:if|i|it|you|the|there|first)\b))"
 )
-_OPENING = re.compile(rf"(?:[^\w\"“'(<>≤≥$#.+-]+|[.+-]+(?![\d.])|\d{{1,2}}[.)](?!\d)|{_GREETING})*", re.IGNORECASE)
+_OPENING = re.compile(rf"(?:[^\w\"“'(<>≤≥$#.+-]++|[.+-]++(?![\d.])|\d{{1,2}}[.)](?!\d)|{_GREETING})*+", re.IGNORECASE)
 _ONLY_COURTESY = re.compile(rf"(?:{_COURTESY}\W*){{1,4}}(?:(?-i:[A-Z])\w+\W*)?", re.IGNORECASE)
 _CLOSING_COURTESY = re.compile(
     rf"(?:(?:[,.!]| -| and) ?{_COURTESY}| (?:good ?luck|lol)(?<!\bis good luck))\W*$", re.IGNORECASE
@@ -63,6 +63,10 @@ def tidy(sentence: str) -> str:
 def capitalised(text: str) -> str:
     first = text.split(" ", 1)[0]
     return text[0].upper() + text[1:] if first.islower() and not LINK.match(first) else text
+
+
+def is_courtesy(text: str) -> bool:
+    return any(pattern.fullmatch(text) for pattern in (_OPENING, _ONLY_COURTESY, _GREETS_NAME))
 
 
 def is_signature(last_sentence: str) -> bool:
