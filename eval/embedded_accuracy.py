@@ -1,0 +1,51 @@
+"""The embedded model on valid.json: scores, span sizes, and how useful its embeddings are."""
+
+from collections.abc import Callable, Sequence
+from statistics import fmean
+
+import numpy as np
+from harness import SCHEMA, parser, print_table, puma
+
+import peranssumm
+from peranssumm.embedded.encoder import Encoder
+from peranssumm.manifest import embedded_directory
+from peranssumm.records import Labelled
+
+
+def own_question_first(gold: Sequence[Labelled], embed: Callable[[str], np.ndarray]) -> float:
+    """The share of answers that are nearer to their own question than to any other."""
+    questions = np.stack([embed(each.thread.question) for each in gold])
+    return fmean(
+        (questions @ embed(answer)).argmax() == at for at, each in enumerate(gold) for answer in each.thread.answers
+    )
+
+
+def main() -> None:
+    data = parser(__doc__).parse_args().data
+    valid, gold = data / "puma/valid.json", puma(data, "valid")
+    results = list(peranssumm.summarize(valid, all_perspectives=True))
+    scores = peranssumm.evaluate(results, valid)
+    given = [peranssumm.Result(e.uri, e.thread.question, e.thread.answers, spans=e.spans) for e in gold]
+    from_gold = peranssumm.evaluate(peranssumm.summarize(given, all_perspectives=True), valid, metrics="rouge")
+    joined = [
+        {"uri": each.uri, "summaries": {name: " ".join(each.quotes[name]) for name in SCHEMA.names}} for each in gold
+    ]
+    spans = [(result, span) for result in results for span in result.spans or ()]
+    gold_spans = [span for each in gold for span in each.spans or ()]
+    print_table(
+        ["Figure", "Value"],
+        [
+            *scores.items(),
+            ("ROUGE1 when given the gold spans", from_gold["ROUGE1"]),
+            ("ROUGE1 of the gold spans joined", peranssumm.evaluate(joined, valid, metrics="rouge")["ROUGE1"]),
+            ("Spans verbatim", fmean(r.answers[s.answer][s.start : s.end] == s.text for r, s in spans)),
+            ("Spans, and gold's", f"{len(spans)}, {len(gold_spans)}"),
+            ("Words a span", fmean(len(span.text.split()) for _, span in spans)),
+            ("Words a gold span", fmean(len(span.text.split()) for span in gold_spans)),
+            ("Answers nearest their own question", own_question_first(gold, Encoder(embedded_directory()).embed)),
+        ],
+    )
+
+
+if __name__ == "__main__":
+    main()

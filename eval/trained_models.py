@@ -1,0 +1,125 @@
+"""Trains the recipes that fit a CPU on train.json and scores them on valid.json. Finished models are reused."""
+
+import subprocess
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from harness import PROGRAM, SCHEMA, SMOL, parser, print_table, puma, timed
+
+import peranssumm
+from peranssumm.assembly import Assembly
+from peranssumm.errors import RecordError
+from peranssumm.manifest import find_manifest, load_manifest
+from peranssumm.metrics.counts import macro_f1
+from peranssumm.options import Options
+from peranssumm.pipeline import in_order
+from peranssumm.records import Labelled
+from peranssumm.train.thresholds import counts_of, label_matrix
+from peranssumm.writers.classifier import AnswerClassifier
+
+RUNS = {
+    "tagger": ["tagger-small"],
+    "classifier": ["classifier-small", "--data", "spans_only.jsonl"],
+    "pointer": ["extractor-small"],
+    "typescript": ["extractor-small", "--set", "protocol=typescript"],
+    "one": ["summarizer-small"],
+    "five": ["summarizer-small", "--set", "adapters=per-perspective"],
+    "untuned": [],
+}
+
+
+def span_figures(model: Path, gold: list[Labelled]) -> dict[str, Any]:
+    results, seconds = timed(lambda: list(peranssumm.extract([each.thread for each in gold], model=model)))
+    scores = peranssumm.evaluate(
+        [each if each.spans else _empty(each) for each in results], _as_gold(gold), metrics="spans"
+    )
+    return {
+        "Task A": scores["TASK_A"],
+        "strict F1": scores["STRICT_MATCHING_F1"],
+        "proportional F1": scores["PROPORTIONAL_MATCHING_F1"],
+        "failed threads": sum(bool(each.error) for each in results),
+        "rejected": sum(len(each.rejected) for each in results),
+        "threads a second": len(gold) / seconds,
+    }
+
+
+def classifier_figures(model: Path, gold: list[Labelled]) -> dict[str, Any]:
+    classifier = AnswerClassifier(model, load_manifest(model))
+    found = [(classifier.classify(each.thread), len(each.thread.answers)) for each in gold]
+    predicted = np.array([[(i, name) in held for name in SCHEMA.names] for held, count in found for i in range(count)])
+    truth = label_matrix(gold, SCHEMA.names)
+    return {"answer macro F1": macro_f1([counts_of(*pair) for pair in zip(predicted.T, truth.T, strict=True)])}
+
+
+def summary_figures(model: Path | str, gold: list[Labelled]) -> dict[str, Any]:
+    """Only the summaries that gold has are written, since only they are scored.
+
+    The extractive stand-in is not the model's work, so ROUGE is also given with it counted as empty.
+    """
+    limit = {"max_tokens": 256, "context": 1152}
+    pipeline = Assembly("summarize", Options(model=model, all_perspectives=True, concurrency=32, **limit)).pipeline()
+    wanted = {each.uri: each.summaries for each in gold}
+
+    def write(thread: peranssumm.Result) -> dict[str, peranssumm.Summary]:
+        assert pipeline.writer
+        evidence = [
+            each for each in pipeline.evidence(pipeline.with_spans(thread)) if each.perspective in wanted[thread.uri]
+        ]
+        try:
+            return dict(pipeline.writer.write(thread, evidence)[0])
+        except RecordError:
+            return {}
+
+    written = list(in_order(write, peranssumm.read_threads(each.thread for each in gold), pipeline.workers))
+    figures: dict[str, Any] = {}
+    for label, counts in (("", lambda _: True), (" of the model's own text", lambda each: not each.fallback)):
+        texts = [
+            _empty(record.thread) | {"summaries": {name: each.text for name, each in summaries.items() if counts(each)}}
+            for record, summaries in zip(gold, written, strict=True)
+        ]
+        scores = peranssumm.evaluate(texts, _as_gold(gold), metrics="rouge")
+        figures |= {f"{key}{label}": scores[key] for key in ("ROUGE1", "ROUGE2")}
+    stand_ins = sum(each.fallback for summaries in written for each in summaries.values())
+    return figures | {"stand-ins": stand_ins, "failed threads": sum(not each for each in written)}
+
+
+def _empty(thread: peranssumm.Thread) -> dict[str, Any]:
+    return {"uri": thread.uri, "spans": {SCHEMA.names[0]: []}}
+
+
+def _as_gold(gold: list[Labelled]) -> list[dict[str, Any]]:
+    return [{"uri": each.uri, "spans": each.quotes, "summaries": each.summaries} for each in gold]
+
+
+def rows(names: list[str], data: Path, out: Path, threads: int) -> Iterator[tuple[str, str, Any]]:
+    gold = puma(data, "valid")[:threads]
+    for name in names:
+        model = out.resolve() / name
+        if RUNS[name] and not find_manifest(model):
+            command = [*PROGRAM, "train", *RUNS[name], "--data", "train.json", "--out", str(model)]
+            yield (
+                name,
+                "minutes to train",
+                timed(partial(subprocess.run, command, check=True, cwd=data / "puma"))[1] / 60,
+            )
+        if name in ("one", "five", "untuned"):
+            figures = summary_figures(model if RUNS[name] else SMOL, gold)
+        else:
+            figures = (classifier_figures if name == "classifier" else span_figures)(model, gold)
+        yield from ((name, *each) for each in figures.items())
+
+
+def main() -> None:
+    arguments = parser(__doc__)
+    arguments.add_argument("--out", type=Path, required=True, help="a directory for the models")
+    arguments.add_argument("--threads", type=int, default=100)
+    arguments.add_argument("runs", nargs="*", default=list(RUNS), help=f"any of {', '.join(RUNS)}")
+    given = arguments.parse_args()
+    print_table(["Model", "Figure", "Value"], rows(given.runs, given.data, given.out, given.threads))
+
+
+if __name__ == "__main__":
+    main()

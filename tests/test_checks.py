@@ -1,0 +1,106 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from peranssumm import Thread
+from peranssumm.checks.claims import Source
+from peranssumm.checks.quotes import place_quotes
+
+ANSWERS = (
+    "Honestly, you should\ndefinately see a “real” doctor (soon)! Do not take 25 mg of aspirin with alcohol.",
+    "It is unsafe to drive on it. You can't mix them. "
+    "An underactive gland means hypothyroidism in most people. Rest. Rest.",
+)
+THREAD = Thread("1", "?", ANSWERS)
+
+
+def place(*quotes):
+    return place_quotes(THREAD, {"CAUSE": quotes})
+
+
+@pytest.mark.parametrize(
+    ("quote", "original"),
+    [
+        ("YOU SHOULD DEFINATELY SEE", "you should\ndefinately see"),
+        ("you shoulddefinately see", "you should\ndefinately see"),
+        ('see a "real" doctor (soon)!', "see a “real” doctor (soon)!"),
+        ("You should definitely see a real doctor", "you should\ndefinately see a “real” doctor"),
+        ("Do not take 25mg of asprin with alcohol.", "Do not take 25 mg of aspirin with alcohol."),
+        ("You can’t mix them", "You can't mix them"),
+    ],
+)
+def test_an_altered_quote_comes_back_in_the_answers_own_characters(quote, original):
+    (span,), () = place(quote)
+    assert (span.text, span.match) == (original, "repaired")
+
+
+@pytest.mark.parametrize(
+    "quote",
+    [
+        "Do not take 250 mg of aspirin with alcohol",
+        "Do not take 2.5 mg of aspirin with alcohol",
+        "Do not take 25 mcg of aspirin with alcohol",
+        "Do not take 25 g of aspirin with alcohol",
+        "5 mg of aspirin with alcohol",
+        "Do take 25 mg of aspirin with alcohol",
+        "Do not take 25 mg of ibuprofen with alcohol",
+        "It is safe to drive on it",
+        "safe to drive on it",
+        "It is not unsafe to drive on it",
+        "You can",
+        "You can mix them",
+        "An underactive gland means hyperthyroidism in most people",
+        "Honestly, you should buy a new mattress and sleep more",
+        "Do not.*alcohol",
+        "with alcohol. It is unsafe",
+        " ... ",
+    ],
+)
+def test_a_quote_that_says_something_else_is_rejected(quote):
+    (), (refused,) = place(quote)
+    assert refused.text == quote and refused.reason
+
+
+def test_repeated_quotes_are_placed_in_order_and_never_doubled():
+    spans, rejected = place("Rest", "Rest", "Rest")
+    assert [span.start for span in spans] == [ANSWERS[1].index("Rest"), ANSWERS[1].rindex("Rest")]
+    assert not rejected
+
+
+@given(st.text(max_size=60), st.text(max_size=30))
+def test_whatever_is_placed_is_verbatim(answer, other):
+    thread = Thread("1", "?", (answer,))
+    spans, rejected = place_quotes(thread, {"A": [other], "B": [answer.upper()], "C": [answer[1:] + other]})
+    assert len(spans) + len(rejected) == 3
+    assert all(span.text and answer[span.start : span.end] == span.text for span in spans)
+
+
+SOURCE = Source("Take two 200mg tablets of ibuprofin, or a teaspoon of honey, for 5-10 days. I use prednisone.")
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Take 2 tablets of 200 mg ibuprofen.",
+        "Use 1 tsp of honey for ten days.",
+        "Three users agree, and one is unsure.",
+    ],
+)
+def test_the_same_fact_in_other_words_passes(sentence):
+    assert not list(SOURCE.unsupported(sentence))
+
+
+@pytest.mark.parametrize(
+    ("sentence", "named"),
+    [
+        ("Take 400 mg.", "400"),
+        ("Take 200 mcg.", "200 mcg"),
+        ("Go on for 5 weeks.", "5 week"),
+        ("Tylenol helps.", "tylenol"),
+        ("Try amoxicillin.", "amoxicillin"),
+        ("Try prednisolone.", "prednisolone"),
+    ],
+)
+def test_a_new_number_dose_or_drug_is_named(sentence, named):
+    (reason,) = SOURCE.unsupported(sentence)
+    assert f'"{named}"' in reason

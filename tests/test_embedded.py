@@ -1,0 +1,175 @@
+import asyncio
+import json
+from itertools import islice, repeat
+
+import pytest
+from support import EXAMPLES, LABELLED, assert_verbatim, marked, thread
+
+import peranssumm
+from peranssumm import UsageError, extract, summarize
+from peranssumm.embedded.encoder import Encoder
+from peranssumm.manifest import embedded_directory
+
+
+def summary_of(perspective, *answers, **more):
+    (result,) = summarize([marked(perspective, *answers, **more)])
+    return result.summaries[perspective]
+
+
+def test_the_model_is_small_and_has_a_card():
+    assert sum(path.stat().st_size for path in embedded_directory().iterdir()) <= 40_000_000
+    assert "PUMA" in (embedded_directory() / "README.md").read_text()
+
+
+def test_it_tells_the_perspectives_apart():
+    scores = peranssumm.evaluate(extract(LABELLED), LABELLED)
+    assert scores["ANSWER_Macro_F1"] > 0.7
+    assert scores["PROPORTIONAL_MATCHING_F1"] > 0.7
+
+
+def test_a_result_does_not_depend_on_its_neighbours(threads):
+    alone = [next(summarize([each])) for each in threads]
+    crowd = [thread("x " * 500, uri="long"), *reversed(threads)]
+    assert list(summarize(crowd))[:0:-1] == alone
+
+
+def test_extract_then_summarize_equals_summarize(threads):
+    assert list(summarize(each.to_dict() for each in extract(threads))) == list(summarize(threads))
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "Try ice 🧊👍🏽 twice a day. 👩‍⚕️ I did, and it worked!",
+        "多喝水，早点睡觉。" * 80,
+        "x" * 3000,
+        "[SEP] [CLS] \x00\u200b _",
+        "😀",
+    ],
+    ids=["emoji", "chinese", "one word", "special tokens", "no words"],
+)
+def test_odd_text_gives_verbatim_spans(answer):
+    (result,) = summarize([thread(answer, None, "")], all_perspectives=True)
+    assert result.error is None
+    assert_verbatim([result])
+
+
+@pytest.mark.parametrize("separator", [". ", " and "])
+def test_a_50000_word_answer_is_read_to_its_end(separator):
+    answer = separator.join(f"you should drink warm tea on day {day}" for day in range(6300))
+    (result,) = summarize([thread(answer)])
+    assert_verbatim([result])
+    assert result.spans[-1].end > 0.99 * len(answer)
+    assert 0 < len(result.summaries["SUGGESTION"].text.split()) < 1000
+
+
+def test_a_thread_without_answers_has_nothing_to_say():
+    (plain,), (full,) = summarize([thread()]), summarize([thread()], all_perspectives=True)
+    assert (plain.spans, plain.summaries, plain.error) == ((), {}, None)
+    assert [(each.text, each.evidence) for each in full.summaries.values()] == [("", False)] * 5
+
+
+def test_all_perspectives_marks_those_without_evidence():
+    (result,) = summarize([marked("SUGGESTION", "Drink more water during the day.")], all_perspectives=True)
+    assert [name for name, each in result.summaries.items() if each.evidence] == ["SUGGESTION"]
+    assert all(each.text for each in result.summaries.values())
+
+
+@pytest.mark.parametrize(
+    ("perspective", "answer", "expected"),
+    [
+        ("SUGGESTION", "Stretch your calves before bed", "It is suggested to stretch your calves before bed."),
+        ("SUGGESTION", "I would suggest that you see a dentist.", "It is suggested to see a dentist."),
+        ("SUGGESTION", "DONT SCRATCH THE RASH AT ALL!!!", "It is suggested to not scratch the rash at all."),
+        ("SUGGESTION", "You shouldn't swim today.", "It is suggested that you shouldn't swim today."),
+        ("INFORMATION", "Well, colds are viral", "For information purposes, colds are viral."),
+        (
+            "EXPERIENCE",
+            "i was sick for my whole trip",
+            "In user's experience, one user said that they were sick for their whole trip.",
+        ),
+        ("EXPERIENCE", "They told me to rest.", "In user's experience, one user wrote: They told me to rest."),
+        ("QUESTION", "Does it itch??", "It is inquired: does it itch?"),
+    ],
+)
+def test_the_lead_phrase_makes_a_sentence(perspective, answer, expected):
+    assert summary_of(perspective, answer).text == expected
+
+
+def test_greetings_links_and_signatures_are_left_out():
+    answer = "Hi Sam! Gargle with warm salt water.\nhttp://example.org/throat\nHope this helps, good luck!\n- Robin"
+    assert summary_of("SUGGESTION", answer).text == "It is suggested to gargle with warm salt water."
+
+
+def test_a_repeat_is_said_once_and_cited_twice():
+    summary = summary_of("SUGGESTION", "Drink plenty of water.", "drink plenty of water!")
+    assert (summary.text.lower().count("water"), summary.sources) == (1, (0, 1))
+
+
+@pytest.mark.parametrize("limit", ["But not if you are pregnant.", "No more than 1200 mg a day.", "Only with food."])
+def test_a_limit_stays_with_its_claim_even_outside_the_span(limit):
+    record = marked("SUGGESTION", "Take ibuprofen for the swelling.")
+    record["answers"] = [f"Take ibuprofen for the swelling. {limit}"]
+    assert limit in next(summarize([record])).summaries["SUGGESTION"].text
+
+
+def test_a_span_that_omits_its_condition_is_summarized_with_it():
+    answer = "If the fever passes 39, go to the hospital."
+    record = marked("SUGGESTION", answer)
+    record["spans"][0]["start"] = answer.index("go")
+    assert "if the fever passes 39" in next(summarize([record])).summaries["SUGGESTION"].text
+
+
+@pytest.mark.parametrize("rival", ["Never put ice on a burn.", "Avoid ice on a burn, whatever people say about it."])
+def test_a_lone_dissenter_is_heard(rival):
+    agreeing = ["Put ice on the burn.", "Put some ice on the burn right away.", "Use ice on the burn and cover it."]
+    assert rival.lower()[:-1] in summary_of("SUGGESTION", *agreeing, rival).text.lower()
+
+
+def test_different_doses_are_not_repeats():
+    text = summary_of("SUGGESTION", "Take 200 mg of ibuprofen.", "Take 400 mg of ibuprofen.").text
+    assert "200" in text and "400" in text
+
+
+def test_embeddings_measure_meaning():
+    embed = Encoder(embedded_directory()).embed
+    advice = embed("See a doctor.")
+    assert advice @ embed("Go to your physician right away.") > 0.3 + advice @ embed("I had chickenpox as a child.")
+
+
+def test_results_stream_even_inside_an_event_loop(threads):
+    async def first_three():
+        return list(islice(summarize(repeat(threads[0])), 3))
+
+    assert len(asyncio.run(first_three())) == 3
+
+
+def test_other_perspectives_need_a_model_for_spans_but_not_for_summaries():
+    schema = EXAMPLES / "bicycles.yaml"
+    with pytest.raises(UsageError, match="train a model with this --schema"):
+        extract([], schema=schema)
+    bare, given = summarize([thread("Oil the chain."), marked("FIX", "Replace the chain.")], schema=schema)
+    assert "extract" in bare.error
+    assert given.summaries["FIX"].text == "It is suggested to replace the chain."
+    assert "--schema" in next(summarize([marked("FIX", "Replace the chain.")])).error
+
+
+@pytest.mark.parametrize("options", [{"samples": 3}, {"modle": "x"}, {"protocol": "xml"}, {"evidence": "all"}])
+def test_an_option_that_would_be_ignored_is_an_error(options):
+    with pytest.raises(UsageError, match=next(iter(options))):
+        extract([], **options)
+
+
+def test_accuracy_on_the_corpus_does_not_slip(corpus):
+    valid = corpus / "puma/valid.json"
+    results = list(summarize(valid, all_perspectives=True))
+    scores = peranssumm.evaluate(results, valid, metrics="spans,answers,rouge")
+    assert_verbatim(results)
+    assert scores.seen == 0
+    assert scores["TASK_A"] > 0.52 and scores["ANSWER_Macro_F1"] > 0.68 and scores["ROUGE1"] > 0.40
+
+
+def test_threads_it_trained_on_are_scored_apart(corpus):
+    gold = [json.loads((corpus / f"puma/{name}.json").read_text())[0] for name in ("train", "valid")]
+    scores = peranssumm.evaluate(extract(gold), gold)
+    assert (scores.seen, list(scores.by_training)) == (1, ["unseen", "seen"])
