@@ -173,3 +173,8 @@ def test_threads_it_trained_on_are_scored_apart(corpus):
     gold = [json.loads((corpus / f"puma/{name}.json").read_text())[0] for name in ("train", "valid")]
     scores = peranssumm.evaluate(extract(gold), gold)
     assert (scores.seen, list(scores.by_training)) == (1, ["unseen", "seen"])
+
+
+def test_both_sides_of_a_dispute_are_found_and_cited(threads):
+    (result,) = summarize(threads[1:2])
+    assert result.summaries["SUGGESTION"].sources == (0, 1)

@@ -24,6 +24,7 @@ forum_text = st.lists(
         ("Ask Dr. Lee for 2.5 mg. It helps.", ["Ask Dr. Lee for 2.5 mg.", "It helps."]),
         ("Take .5 mg. twice a day, e.g. at meals", ["Take .5 mg. twice a day, e.g. at meals"]),
         ("See www.example.org/a.html?x=1 now. Bye", ["See www.example.org/a.html?x=1 now.", "Bye"]),
+        ("Most M.D.'s say to clean (rugs, etc.) and rest.", None),
         ("1. Rest\n2. Ice", ["1. Rest", "2. Ice"]),
         ("This line is long enough that a mail program would\nwrap it", None),
         ("多喝水。早点睡。", ["多喝水。", "早点睡。"]),

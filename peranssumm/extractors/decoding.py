@@ -26,11 +26,11 @@ class Decoding:
 
 
 def decode(thread: Thread, index: int, reading: AnswerReading, decoding: Decoding) -> Iterator[Span]:
-    """An answer's spans. It has some for a perspective exactly if it is labelled with it."""
+    """An answer's spans. A perspective needs the answer to pass its threshold, or one likely clause."""
     labelled = [
         (column, name)
         for column, (name, threshold) in enumerate(decoding.thresholds.items())
-        if reading.labels[column] >= threshold
+        if reading.labels[column] >= threshold or (reading.inside[:, column] >= 0.5).any()
     ]
     if not labelled or not reading.clauses:
         return

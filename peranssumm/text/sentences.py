@@ -64,7 +64,8 @@ def _line_ends_sentence(text: str, stop: re.Match[str], _: int) -> bool:
 
 def _mark_ends_sentence(text: str, stop: re.Match[str], sentence_start: int) -> bool:
     if stop[0] != ".":
-        return True
+        # "(rugs, etc.) and" and "M.D.'s" go on.
+        return stop[0][-1] not in "'’)" or not text[stop.end() : stop.end() + 2].lstrip()[:1].islower()
     at = stop.start()
     before, after = text[max(0, at - 8) : at], text[at + 1 : at + 8]
     if after[:1].isdigit() and not before[-1:].isalpha():

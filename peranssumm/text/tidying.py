@@ -31,6 +31,7 @@ _SIGNATURE = re.compile(
 )
 _SMILEY = re.compile(r"(?<!\w)[:;=][-o]?[)(DP]+(?!\w)")
 _SPELLINGS = {
+    "Im": "I'm", "Ive": "I've", "Dont": "Don't",
     "i": "I", "im": "I'm", "ive": "I've", "u": "you", "dont": "don't", "doesnt": "doesn't", "didnt": "didn't",
     "cant": "can't", "isnt": "isn't", "thats": "that's", "youre": "you're", "alot": "a lot", "b/c": "because",
     "cuz": "because", "ppl": "people", "pls": "please", "plz": "please", "w/o": "without", "thru": "through",

@@ -26,6 +26,7 @@ _CHATTY_RATE = 0.2
 _LEAD_WORDS, _LEAD_HITS = 4, 1
 _PASSAGE_COST = 2  # Words; it keeps out headings and fragments.
 _MOST_REPEATS = 12
+_MAY_DISPUTE = 0.25
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +36,7 @@ class Candidate:
     salience: float
     inside: float
     marked: float  # The share of it that the perspective's spans cover.
-    eligible: bool  # Others only show what the thread talks about.
+    eligible: bool  # Others show what the thread talks about, and may dispute a chosen passage.
 
     @property
     def weight(self) -> float:
@@ -45,7 +46,7 @@ class Candidate:
 def choose(candidates: Sequence[Candidate], question: str) -> tuple[list[Passage], list[Passage]]:
     """The passages to print, and those left out because they repeat one of them."""
     candidates = sorted(candidates, key=lambda each: (not each.eligible, -each.weight))[:MAX_PASSAGES]
-    eligible = [each for each in candidates if each.eligible]
+    eligible = sum(each.eligible for each in candidates)
     if not eligible:
         return [], []
     counts, vocabulary = _word_counts([each.passage.text for each in candidates])
@@ -57,22 +58,25 @@ def choose(candidates: Sequence[Candidate], question: str) -> tuple[list[Passage
     rates = rates * [_CHATTY_RATE if word in _CHATTY else 1 for word in vocabulary]
     rates += [_ASKED * (word in asked) for word in vocabulary]
 
-    passages = [each.passage for each in eligible]
-    agreement = compare(passages, np.stack([each.vector for each in eligible]))
-    chosen = _grow(counts[: len(eligible)], _expected_hits(rates), length, agreement)
-    agreeing = np.flatnonzero(agreement.repeats[:, chosen].any(1))
+    # A passage that narrowly missed being a span may still be the other side of a dispute.
+    heard = [at for at, each in enumerate(candidates) if each.eligible or each.inside >= _MAY_DISPUTE]
+    passages = [candidates[at].passage for at in heard]
+    agreement = compare(passages, np.stack([candidates[at].vector for at in heard]))
+    chosen = _grow(counts[heard], eligible, _expected_hits(rates), length, agreement)
+    agreeing = np.flatnonzero(agreement.repeats[:eligible, chosen].any(1))
     return [passages[index] for index in chosen], [passages[index] for index in agreeing]
 
 
-def _grow(counts: np.ndarray, hits: np.ndarray, length: float, agreement: Agreement) -> list[int]:
+def _grow(counts: np.ndarray, eligible: int, hits: np.ndarray, length: float, agreement: Agreement) -> list[int]:
+    """The first `eligible` passages can be chosen on merit; the rest only as rivals."""
     sizes, every_word = counts.sum(1), np.arange(counts.shape[1])
     chosen: list[int] = []
     available = np.ones(len(counts), bool)
-    while available.any():
+    while available[:eligible].any():
         used = counts[chosen].sum(0)
         so_far = hits[every_word, np.minimum(used, _MOST_REPEATS)].sum()
         gains = hits[every_word, np.minimum(used + counts, _MOST_REPEATS)].sum(1) - so_far
-        best = int(np.where(available, gains / (sizes + _PASSAGE_COST), -1).argmax())
+        best = int(np.where(available, gains / (sizes + _PASSAGE_COST), -1)[:eligible].argmax())
         half_f1 = (so_far + _LEAD_HITS) / (used.sum() + _LEAD_WORDS + length)
         if chosen and gains[best] <= half_f1 * sizes[best]:
             break
