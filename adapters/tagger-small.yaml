@@ -4,6 +4,6 @@ base_model: FacebookAI/roberta-base
 decoding: clauses
 max_tokens: 256
 batch_size: 8
-learning_rate: 5.0e-5
-epochs: 3
+learning_rate: 6.0e-5
+epochs: 2
 patience: 1

@@ -2,6 +2,7 @@
 
 import subprocess
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,13 +13,18 @@ from harness import PROGRAM, SCHEMA, SMOL, parser, print_table, puma, timed
 import peranssumm
 from peranssumm.assembly import Assembly
 from peranssumm.errors import RecordError
-from peranssumm.manifest import find_manifest, load_manifest
+from peranssumm.llm.asking import Asker
+from peranssumm.llm.chat import Reply, Request
+from peranssumm.llm.local import LocalModel
+from peranssumm.manifest import embedded_directory, find_manifest, load_manifest
 from peranssumm.metrics.counts import macro_f1
 from peranssumm.options import Options
-from peranssumm.pipeline import in_order
+from peranssumm.pipeline import Pipeline, in_order
 from peranssumm.records import Labelled
 from peranssumm.train.thresholds import counts_of, label_matrix
 from peranssumm.writers.classifier import AnswerClassifier
+from peranssumm.writers.extractive import ExtractiveWriter
+from peranssumm.writers.llm import LlmWriter
 
 RUNS = {
     "tagger": ["tagger-small"],
@@ -29,6 +35,27 @@ RUNS = {
     "five": ["summarizer-small", "--set", "adapters=per-perspective"],
     "untuned": [],
 }
+
+
+WINDOW = 1152
+
+
+class Uncut(LocalModel):
+    """The untuned model rarely stops. Scoring its cut replies, not failing them, is the fairer baseline."""
+
+    def complete(self, request: Request, count: int) -> list[Reply]:
+        return [Reply(each.text) for each in super().complete(request, count)]
+
+
+def summary_pipeline(model: Path | str) -> Pipeline:
+    options = Options(model=model, all_perspectives=True, concurrency=32, max_tokens=256, context=WINDOW)
+    assembly = Assembly("summarize", options)
+    if assembly.manifest:
+        return assembly.pipeline()
+    asker = Asker(Uncut(str(model), None, assembly.totals), WINDOW, options.concurrency, None, assembly.totals)
+    stand_in = ExtractiveWriter(assembly.encoder(), load_manifest(embedded_directory()), SCHEMA)
+    writer = LlmWriter(assembly.llm_stage().summary_prompts(), asker, stand_in)
+    return replace(assembly.selecting(), writer=writer, workers=options.concurrency)
 
 
 def span_figures(model: Path, gold: list[Labelled]) -> dict[str, Any]:
@@ -59,8 +86,7 @@ def summary_figures(model: Path | str, gold: list[Labelled]) -> dict[str, Any]:
 
     The extractive stand-in is not the model's work, so ROUGE is also given with it counted as empty.
     """
-    limit = {"max_tokens": 256, "context": 1152}
-    pipeline = Assembly("summarize", Options(model=model, all_perspectives=True, concurrency=32, **limit)).pipeline()
+    pipeline = summary_pipeline(model)
     wanted = {each.uri: each.summaries for each in gold}
 
     def write(thread: peranssumm.Result) -> dict[str, peranssumm.Summary]:

@@ -258,6 +258,19 @@ def test_a_summary_loses_only_its_unsupported_sentences():
     assert [each.text for each in result.rejected] == ["Take 800 mg of ibuprofen.", "Tylenol also works."]
 
 
+@pytest.mark.parametrize(
+    ("draft", "expected"),
+    [
+        ("It is suggested no ice be put on the knee.", "It is suggested no ice be put on the knee."),
+        ("it is sugested to use ice.", "It is suggested to use ice."),
+        ("**Summary:**\n- Use ice\n- Eat food", "It is suggested to use ice. Eat food."),
+    ],
+)
+def test_the_lead_is_mended_without_changing_the_claim(draft, expected):
+    (result,), _ = run(lambda _: completion(draft), ADVICE, summarize)
+    assert result.summaries["SUGGESTION"].text == expected
+
+
 @pytest.mark.parametrize("draft", ["It is suggested to take 800 mg.", "Sorry, I am unable to comply."])
 def test_the_extractive_summary_stands_in_when_nothing_is_left(draft):
     (result,), _ = run(lambda _: completion(draft), ADVICE, summarize)

@@ -289,6 +289,8 @@ def test_refusals_name_their_remedy(train, tiny, tmp_path):
     )
     with pytest.raises(UsageError, match=r"needs at least \d+ GiB.*four_bit=true"):
         attempt(f"base_model={tmp_path / 'huge'}")
+    with pytest.raises(UsageError, match="not an installed logger"):
+        attempt("report_to=[nowhere]")
     assert not (tmp_path / "out").exists()
 
 

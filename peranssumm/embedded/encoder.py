@@ -1,6 +1,6 @@
 """Runs the quantised encoder."""
 
-from functools import lru_cache
+import threading
 from pathlib import Path
 
 import numpy as np
@@ -35,11 +35,14 @@ class Encoder:
         self._tokenizer = Tokenizer.from_file(str(directory / TOKENIZER_FILE))
         self._tokenizer.encode_special_tokens = True  # "[SEP]" in an answer is text.
         self._columns, self._width = (output.shape[1] for output in self._session.get_outputs())
-        # The stages of a pipeline ask in turn about the same thread.
-        self._recent = lru_cache(maxsize=32)(self._read)
+        self._last = threading.local()
 
     def read(self, thread: Thread) -> Reading:
-        return self._recent(thread.question, thread.answers)
+        """A worker's stages ask in turn about the same thread, so its last reading is kept."""
+        if getattr(self._last, "text", None) != (thread.question, thread.answers):
+            self._last.reading = self._read(thread.question, thread.answers)
+            self._last.text = thread.question, thread.answers
+        return self._last.reading
 
     def embed(self, text: str) -> np.ndarray:
         """A unit vector for text of any length."""

@@ -17,6 +17,7 @@ from peranssumm.records import Origin
 RETRIES = 5
 _PLAIN_HEADERS = {"host", "accept", "accept-encoding", "connection", "content-length", "content-type", "user-agent"}
 _TOO_LONG = re.compile(r"context[ _](?:length|size|window)|max_model_len|too (?:long|large)|maximum model length", re.I)
+_NO_SUCH_MODEL = re.compile(r"(?:invalid|unknown) model|model.{0,80}(?:not found|does not exist)", re.IGNORECASE)
 # What some servers refuse, and how their message shows it. Once seen, each is avoided for the whole run.
 _REFUSALS = {
     "max_tokens": re.compile(r"max_completion_tokens"),
@@ -95,7 +96,7 @@ class ServedModel:
         said, status = self._said(error), error.status_code
         if status in (401, 403):
             raise self._bad_key() from None
-        if status in (404, 405) or status < 400:
+        if status in (404, 405) or status < 400 or (status < 429 and _NO_SUCH_MODEL.search(said)):
             raise UsageError(
                 f"{self._address} answered {status}: {said}. Check --model, and that --base-url ends in /v1."
             ) from None

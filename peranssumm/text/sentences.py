@@ -51,6 +51,10 @@ def without_closing_mark(text: str, start: int, end: int) -> int:
     return start + len(text[start:end].rstrip(".!,;:-—… \t\r\n")) if _HAS_WORD.search(text, start, end) else end
 
 
+def closed(text: str) -> str:
+    return text + "." if text[-1].isalnum() else text
+
+
 def _mask_links(text: str) -> str:
     return LINK.sub(lambda link: "x" * len(link[0]), text) if _LINK_HINT.search(text) else text
 

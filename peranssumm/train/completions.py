@@ -10,6 +10,7 @@ from typing import Any
 
 import torch
 from datasets import Dataset
+from peft.helpers import disable_input_dtype_casting
 from transformers import AutoModelForCausalLM
 from trl import SFTConfig, SFTTrainer
 
@@ -55,6 +56,11 @@ class GroupingSFTTrainer(GroupingTrainer, SFTTrainer):
 
 class CompletionTrainer(GroupingSFTTrainer):
     """Computes logits only where there is a label, which is a small share of the positions."""
+
+    def train(self, *args: Any, **kwargs: Any) -> Any:
+        # PEFT would copy each input to fp32, only for autocast to copy it back.
+        with disable_input_dtype_casting(self.model, active=self.args.bf16 or self.args.fp16):  # type: ignore[arg-type]
+            return super().train(*args, **kwargs)
 
     def compute_loss(
         self, model: Any, inputs: Any, return_outputs: bool = False, num_items_in_batch: Any = None

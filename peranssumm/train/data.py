@@ -11,7 +11,7 @@ from peranssumm.records import Labelled
 from peranssumm.schema import Schema
 from peranssumm.train.fragments import is_fragment_row, parse_fragment_row
 from peranssumm.train.job import TrainingData
-from peranssumm.train.recipe import BaseRecipe
+from peranssumm.train.recipe import BaseRecipe, ClassifierRecipe, EmbeddedRecipe
 
 _PUMA = (
     "The data is in the format of PUMA (Naik, Chandakacherla, Yadav and Akhtar, 2024), whose threads come from "
@@ -29,6 +29,9 @@ def load_data(
 ) -> TrainingData:
     raws = [raw for path in files for raw in raw_records(path)]
     fragments = [_fragment(raw, schema) for raw in raws if _is_fragment(raw)]
+    if fragments and not isinstance(recipe, EmbeddedRecipe | ClassifierRecipe):
+        say(f"{len(fragments)} rows dropped: this kind of model cannot learn from spans without their answers.")
+        fragments = []
     threads = _threads([raw for raw in raws if not _is_fragment(raw)], schema)
     if valid_file:
         train, valid = threads, _threads(list(raw_records(valid_file)), schema)

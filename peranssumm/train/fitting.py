@@ -12,8 +12,10 @@ import torch
 from accelerate import PartialState
 from torch.utils.data import Sampler
 from transformers import Trainer
+from transformers.integrations import get_available_reporting_integrations
 from transformers.trainer_pt_utils import LengthGroupedSampler
 
+from peranssumm.errors import UsageError, listed
 from peranssumm.pretrained import has_native_bfloat16
 from peranssumm.train.recipe import AdaptedRecipe, BaseRecipe
 
@@ -53,6 +55,11 @@ def _processes() -> PartialState:
 def attention_for_training() -> dict[str, Any]:
     """On a CPU, the backward pass of torch's fused attention is slower than plain matrix products."""
     return {} if torch.cuda.is_available() else {"attn_implementation": "eager"}
+
+
+def require_loggers(recipe: BaseRecipe) -> None:
+    if missing := [name for name in recipe.report_to if name not in get_available_reporting_integrations()]:
+        raise UsageError(f"report_to: {listed(missing)} is not an installed logger. Install it with pip.")
 
 
 def trainer_settings(recipe: BaseRecipe, checkpoints: Path) -> dict[str, Any]:

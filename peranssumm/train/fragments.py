@@ -7,7 +7,7 @@ from typing import Any
 
 from peranssumm.records import Labelled, Span, Thread
 from peranssumm.schema import Schema
-from peranssumm.text.sentences import sentences, whole_words
+from peranssumm.text.sentences import closed, sentences, whole_words
 
 SPANS_PER_PATCHWORK = 3
 
@@ -20,7 +20,7 @@ def parse_fragment_row(record: Mapping[str, Any], schema: Schema) -> Labelled:
     """A thread in which each span stands as a whole answer."""
     name = schema.name_for(record["perspective"])
     texts = [text[found[0][0] :].lstrip(".,: ") for text in record["spans"] if (found := sentences(text))]
-    answers = tuple(map(_closed, texts))
+    answers = tuple(map(closed, texts))  # Annotators mostly leave out the full stop that the answer had.
     thread = Thread(str(record["uri"]), record["question"], answers, record.get("context") or "")
     spans = tuple(thread.span(name, index, 0, len(text)) for index, text in enumerate(texts))
     summary = record.get("span_summary")
@@ -62,12 +62,7 @@ def _stitch(thread: Thread, pieces: Sequence[tuple[str, str]], summaries: Mappin
         answer = ""
         for name, text in pieces[first : first + SPANS_PER_PATCHWORK]:
             places.append((name, len(answers), len(answer), len(answer) + len(text)))
-            answer += _closed(text) + " "
+            answer += closed(text) + " "
         answers.append(answer)
     thread = Thread(thread.uri, thread.question, tuple(answers))
     return Labelled(thread, {}, summaries, tuple(thread.span(*place) for place in places))
-
-
-def _closed(text: str) -> str:
-    """Annotators mostly leave out the full stop that the answer had."""
-    return text + "." if text[-1].isalnum() else text

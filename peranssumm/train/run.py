@@ -35,11 +35,15 @@ def run_training(
     with needs_extra("train"):
         if uses_unsloth(recipe):
             import_module("unsloth")  # It patches transformers and TRL, so it must load before them.
-        from peranssumm.train.fitting import is_main_process, wait_for_all
+        from peranssumm.train.fitting import is_main_process, require_loggers, wait_for_all
         from peranssumm.train.memory import require_memory
 
         trainer = import_module(f"peranssumm.train.{recipe.kind}")
     say = say if is_main_process() else lambda _: None
+    if Path(recipe.base_model).is_dir():
+        # A relative path would break as soon as the model is used from another directory.
+        recipe = recipe.model_copy(update={"base_model": str(Path(recipe.base_model).resolve())})
+    require_loggers(recipe)
     job = Job(schema, load_data(data, valid, recipe, schema, say), out, say)
     signature = _signature(recipe, job)
     _require_free(out, signature)
@@ -92,11 +96,9 @@ def _manifest(recipe: Recipe, job: Job, trained: Trained) -> Manifest:
             with path.open("rb") as weights:
                 digest.update(hashlib.file_digest(weights, "sha256").digest())
     records = [*job.data.train, *(job.data.valid if trained.used_valid else ())]
-    # A relative path would break as soon as the model is used from another directory.
-    base = str(Path(recipe.base_model).resolve()) if Path(recipe.base_model).is_dir() else recipe.base_model
     return Manifest(
         recipe.kind,
-        base,
+        recipe.base_model,
         job.schema,
         digest.hexdigest()[:12],
         trained.settings,

@@ -13,11 +13,12 @@ from peranssumm.llm.prompting import Prompter
 from peranssumm.llm.replies import final_text
 from peranssumm.llm.settings import Prompting
 from peranssumm.records import Evidence, Labelled, Rejected, Summary, Thread
+from peranssumm.text.sentences import closed
 from peranssumm.writers.citing import cite
 from peranssumm.writers.extractive import ExtractiveWriter
 from peranssumm.writers.phrasing import ensure_lead
 
-_DECORATION = re.compile(r"^(?:#+ .*\n|(?:here is|here's) [^\n]*:\n|summary:)|^\s*[-*•] |\*\*", re.I | re.MULTILINE)
+_DECORATION = re.compile(r"^(?:#+ .*\n|(?:here is|here's) [^\n]*:\n|\**summary:)|^\s*[-*•] |\*\*", re.I | re.MULTILINE)
 
 
 class SummaryPrompts:
@@ -103,4 +104,5 @@ class LlmWriter:
                 Rejected("summary", perspective.name, text, "it shares no words with the answers") for text in kept
             ]
             return None, rejected
-        return Summary(ensure_lead(perspective, " ".join(kept)), sources, evidence.found), rejected
+        text = " ".join(map(closed, kept))  # The items of a list have no full stops.
+        return Summary(ensure_lead(perspective, text), sources, evidence.found), rejected

@@ -22,7 +22,7 @@ _LIMITS_PREVIOUS = re.compile(
     re.IGNORECASE,
 )
 _POINTS_BACK = re.compile(r"\b(?:it|this|that|them|they|these|those)\b", re.IGNORECASE)
-_NEEDS_NEXT = re.compile(r"^\W*(?:yes|yeah|yep|no|nope|not really)\W*$|:\W*$", re.IGNORECASE)
+_NEEDS_NEXT = re.compile(r"^\W*(?:yes|yeah|yep|no|nope|not really)\W*$|:\W{0,9}$", re.IGNORECASE)
 _NEW_CLAIM = re.compile(r"(?:i|you|it|they|he|she|we|there|also)\b", re.IGNORECASE)
 _DOSE_UNITS = {"mg", "mcg", "g", "ml", "unit", "teaspoon", "tablespoon", "pill", "drop"}
 

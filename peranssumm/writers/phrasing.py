@@ -25,6 +25,7 @@ _SUBJECTS = frozenset(
 _ADVISING = re.compile(
     r"(?:(?:so|also|just|please|first|and|then|well),? )*"
     r"(?:(?:I|I'd|I would) (?:really |strongly |highly )?(?:suggest|recommend|advise)(?: that)?(?: you)?(?: to)? "
+    r"|it(?: is|'s| was) (?:recommended|advisable|suggested) to "
     r"|you (?:really )?(?:should|need to|ought to) |(?:the )?best thing (?:to do )?is to )?(?:just |please )?",
     re.IGNORECASE,
 )
@@ -54,9 +55,14 @@ def ensure_lead(perspective: Perspective, text: str) -> str:
     """Text that a model or an annotator wrote, opening with a lead phrase that is spelled right."""
     for lead in perspective.leads:
         opening = re.match(rf"(?:\S+\s+){{{len(lead.split()) - 1}}}[^\s,:.]+", text)
-        if opening and OSA.distance(opening[0].lower(), lead.lower()) <= len(lead) // 10:
+        if opening and all(map(_same_word, lead.lower().split(), opening[0].lower().split())):
             return lead + text[opening.end() :]
     return with_lead(perspective, text)
+
+
+def _same_word(right: str, written: str) -> bool:
+    """A slip is forgiven only in a long word: "no" is not "to"."""
+    return OSA.distance(right, written) <= (len(right) >= 6)
 
 
 def opens_well(perspective: Perspective, text: str) -> tuple[bool, bool]:
