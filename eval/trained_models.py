@@ -121,8 +121,8 @@ def _as_gold(gold: list[Labelled]) -> list[dict[str, Any]]:
 
 
 def rows(names: list[str], data: Path, out: Path, threads: int) -> Iterator[tuple[str, str, Any]]:
-    gold = puma(data, "valid")[:threads]
     for name in names:
+        gold = puma(data, "valid")[: None if name in ("tagger", "classifier") else threads]
         model = out.resolve() / name
         if RUNS[name] and not find_manifest(model):
             command = [*PROGRAM, "train", *RUNS[name], "--data", "train.json", "--out", str(model)]
@@ -141,7 +141,7 @@ def rows(names: list[str], data: Path, out: Path, threads: int) -> Iterator[tupl
 def main() -> None:
     arguments = parser(__doc__)
     arguments.add_argument("--out", type=Path, required=True, help="a directory for the models")
-    arguments.add_argument("--threads", type=int, default=100)
+    arguments.add_argument("--threads", type=int, default=40, help="how many the language models are scored on")
     arguments.add_argument("runs", nargs="*", default=list(RUNS), help=f"any of {', '.join(RUNS)}")
     given = arguments.parse_args()
     print_table(["Model", "Figure", "Value"], rows(given.runs, given.data, given.out, given.threads))

@@ -142,6 +142,19 @@ def test_five_adapters_are_plain_peft_over_an_untouched_base(train):
     assert len(replies) > 1
 
 
+def test_a_shrinking_batch_writes_what_transformers_writes_for_each_prompt_alone(tiny):
+    from peranssumm.llm.local import generate
+
+    model = transformers.AutoModelForCausalLM.from_pretrained(tiny("Llama"))
+    prompts, stops = [list(range(5 * n, 7 * n + 1)) for n in range(1, 9)], list(range(0, 1200, 9))
+    alone = [
+        model.generate(torch.tensor([each]), max_new_tokens=12, eos_token_id=stops)[0, len(each) :].tolist()
+        for each in prompts
+    ]
+    assert len(set(map(len, alone))) > 2
+    assert generate(model, prompts, 12, 0, stops) == alone
+
+
 def test_qlora_trains_and_predicts(train):
     trained = train("classifier", "Mistral", "epochs=8", "four_bit=true", "optimizer=adamw_8bit")
     assert sum(trained.manifest.losses[-3:]) < sum(trained.manifest.losses[:3])
@@ -152,21 +165,22 @@ def test_qlora_trains_and_predicts(train):
     ("run", "command"), [(EXTRACTOR, "extract"), (SUMMARIZER, "summarize")], ids=["llama", "mistral"]
 )
 def test_training_and_inference_prompts_are_equal_token_for_token(train, monkeypatch, run, command):
+    from peranssumm.llm import local
     from peranssumm.train import completions
 
     shown, asked = [], []
-    make_trainer, generate = completions.make_trainer, transformers.GenerationMixin.generate
+    make_trainer, generate = completions.make_trainer, local.generate
 
     def recording_trainer(model, tokenizer, recipe, examples, checkpoints):
         shown.extend(examples)
         return make_trainer(model, tokenizer, recipe, examples, checkpoints)
 
-    def recording_generate(self, **options):
-        asked.extend(options["input_ids"].tolist())
-        return generate(self, **options)
+    def recording_generate(model, prompts, *settings):
+        asked.extend(prompts)
+        return generate(model, prompts, *settings)
 
     monkeypatch.setattr(completions, "make_trainer", recording_trainer)
-    monkeypatch.setattr(transformers.GenerationMixin, "generate", recording_generate)
+    monkeypatch.setattr(local, "generate", recording_generate)
     trained = train(*run, "max_steps=1")
     record = next(
         each

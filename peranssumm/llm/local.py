@@ -1,7 +1,7 @@
 """A language model in this process. Requests that wait together are generated as one batch."""
 
-import threading
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -56,7 +56,7 @@ class LocalModel:
         stops = self._model.generation_config.eos_token_id
         self._stops = sorted({*(stops if isinstance(stops, list) else [stops]), self._tokenizer.eos_token_id} - {None})
         self._waiting: list[_Job] = []
-        self._running = threading.Lock()
+        self._worker = ThreadPoolExecutor(1)  # torch starts a team of threads for each thread that calls it.
 
     def identity(self, request: Request) -> Sequence[str]:
         return self._identity
@@ -68,37 +68,54 @@ class LocalModel:
         settings = (request.perspective if self._routed else None, request.max_tokens, request.temperature)
         jobs = [_Job(ids, settings) for _ in range(count)]
         self._waiting.extend(jobs)
-        for job in jobs:
-            with self._running:
-                if job.reply is None:
-                    self._generate(self._batch_with(job))
+        for turn in [self._worker.submit(self._take_turn, job) for job in jobs]:
+            turn.result()
         self._totals.add(requests=1, prompt_tokens=len(ids))
         return [job.reply for job in jobs if job.reply]
 
-    def _batch_with(self, job: _Job) -> list[_Job]:
-        """The job, and those that wait with the same settings and would need little padding."""
+    def _take_turn(self, job: _Job) -> None:
+        """Generate the job's reply, with those that wait with the same settings and would need little padding."""
+        if job.reply is not None:
+            return
         alike = [each for each in list(self._waiting) if each is not job and each.settings == job.settings]
         near = [each for each in alike if 0.6 <= len(each.ids) / len(job.ids) <= 1.6]
-        return [job, *near[: BATCH_TOKENS // (2 * len(job.ids))]]
-
-    @torch.inference_mode()
-    def _generate(self, jobs: list[_Job]) -> None:
-        adapter, limit, temperature = jobs[0].settings
+        jobs = [job, *near[: BATCH_TOKENS // (2 * len(job.ids))]]
+        adapter, limit, temperature = job.settings
         if adapter:
             self._model.set_adapter(adapter, inference_mode=True)
-        width, pad = max(len(job.ids) for job in jobs), self._stops[0]
-        ids = torch.tensor([[pad] * (width - len(job.ids)) + job.ids for job in jobs])
-        mask = torch.arange(width) >= torch.tensor([[width - len(job.ids)] for job in jobs])
-        output = self._model.generate(
-            input_ids=ids.to(self._model.device),
-            attention_mask=mask.long().to(self._model.device),
-            max_new_tokens=limit,
-            eos_token_id=self._stops,
-            pad_token_id=pad,
-            **({"do_sample": True, "temperature": temperature} if temperature else {"do_sample": False}),
-        )
-        for job, row in zip(jobs, output[:, width:].tolist(), strict=True):
-            end = next((at for at, token in enumerate(row) if token in self._stops), len(row))
-            job.reply = Reply(self._tokenizer.decode(row[:end]), cut=end == len(row))
-            self._waiting.remove(job)
-            self._totals.add(output_tokens=min(end + 1, len(row)))
+        written = generate(self._model, [each.ids for each in jobs], limit, temperature, self._stops)
+        for each, tokens in zip(jobs, written, strict=True):
+            cut = tokens[-1] not in self._stops
+            each.reply = Reply(self._tokenizer.decode(tokens if cut else tokens[:-1]), cut)
+            self._waiting.remove(each)
+            self._totals.add(output_tokens=len(tokens))
+
+
+@torch.inference_mode()
+def generate(
+    model: Any, prompts: Sequence[list[int]], limit: int, temperature: float, stops: Sequence[int]
+) -> list[list[int]]:
+    """Each prompt's new tokens. A finished reply leaves the batch; in transformers' `generate` it would
+    cost as much as the longest one."""
+    width = max(map(len, prompts))
+    ids = torch.tensor([[stops[0]] * (width - len(each)) + each for each in prompts], device=model.device)
+    mask = torch.tensor([[0] * (width - len(each)) + [1] * len(each) for each in prompts], device=model.device)
+    written: list[list[int]] = [[] for _ in prompts]
+    running = written
+    carried: dict[str, Any] = {}
+    for _ in range(limit):
+        positions = (mask.cumsum(1)[:, -ids.shape[1] :] - 1).clamp(min=0)
+        output = model(ids, attention_mask=mask, position_ids=positions, use_cache=True, logits_to_keep=1, **carried)
+        cache = "cache" if "cache" in output else "past_key_values"  # Its name in older transformers.
+        carried, logits = {cache: output[cache]}, output.logits[:, -1].float().to(model.device)
+        ids = (logits / temperature).softmax(-1).multinomial(1) if temperature else logits.argmax(-1, keepdim=True)
+        for tokens, (token,) in zip(running, ids.tolist(), strict=True):
+            tokens.append(token)
+        rows = [row for row, tokens in enumerate(running) if tokens[-1] not in stops]
+        if not rows:
+            break
+        if len(rows) < len(running):
+            carried[cache].reorder_cache(torch.tensor(rows))
+            running, ids, mask = [running[row] for row in rows], ids[rows], mask[rows]
+        mask = torch.nn.functional.pad(mask, (0, 1), value=1)
+    return written
