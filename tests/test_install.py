@@ -9,11 +9,16 @@ import pytest
 from support import ROOT, THREADS, cli
 
 
+def size(directory):
+    return sum(path.lstat().st_size for path in directory.rglob("*"))
+
+
 @pytest.mark.skipif(not os.environ.get("PERANSSUMM_TEST_INSTALL"), reason="set PERANSSUMM_TEST_INSTALL=1; it downloads")
 def test_a_git_install_is_small_and_runs_without_torch(tmp_path):
     subprocess.run([sys.executable, "-m", "venv", tmp_path / "venv"], check=True)
+    empty = size(tmp_path / "venv")
     subprocess.run([tmp_path / "venv/bin/pip", "install", "--quiet", f"git+{ROOT.as_uri()}"], check=True)
-    assert sum(path.lstat().st_size for path in (tmp_path / "venv").rglob("*")) < 350_000_000
+    assert size(tmp_path / "venv") - empty < 350_000_000
     shutil.copy(THREADS, tmp_path)
 
     def run(*arguments):
