@@ -1,5 +1,6 @@
 """SmolLM2-135M-Instruct, behind llama.cpp's server and in process. So small a model proves plumbing only."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -89,6 +90,13 @@ def test_a_wrong_key_stops_the_run(start, monkeypatch):
             list(extract(ADVICE, base_url=address))
         monkeypatch.setenv("PERANSSUMM_API_KEY", "right")
         assert next(extract(ADVICE, base_url=address)).error is None
+
+
+def test_a_hub_model_runs_in_process_and_its_replies_are_cached(tmp_path):
+    flags = ["--model", "HuggingFaceTB/SmolLM2-135M-Instruct", "--max-tokens", 200, "--cache", tmp_path]
+    first, second = (cli("summarize", "-", *flags, input=json.dumps(ADVICE)) for _ in range(2))
+    assert records(first.stdout)[0]["summaries"]["SUGGESTION"]["text"].startswith("It is suggested")
+    assert second.stdout == first.stdout and "0 requests" in second.stderr
 
 
 def test_a_trained_adapter_answers_through_the_server_and_in_process(train, smol, start, url, tmp_path):

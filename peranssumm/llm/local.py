@@ -29,6 +29,13 @@ def prompt_ids(tokenizer: Any, messages: Sequence[Message]) -> list[int]:
     return tokenizer(text, add_special_tokens=False)["input_ids"]
 
 
+def _weight_stamps(name: str) -> list[str]:
+    """They change when the weights do. A hub model's directory is named after its revision."""
+    directory = Path(transformers.utils.cached_file(name, "config.json") or name).parent
+    weights = sorted(file for file in directory.iterdir() if file.suffix in (".safetensors", ".bin"))
+    return [str(directory.absolute()), *(f"{file.name}:{file.stat().st_mtime_ns}" for file in weights)]
+
+
 @dataclass(eq=False)
 class _Job:
     ids: list[int]
@@ -51,8 +58,7 @@ class LocalModel:
             manifest.origin if manifest else Origin(Path(name).resolve().name if Path(name).is_dir() else name)
         )
         self.window: int | None = getattr(self._model.config.get_text_config(), "max_position_embeddings", None)
-        stamps = sorted(f"{file.name}:{file.stat().st_mtime_ns}" for file in Path(name).glob("*.safetensors"))
-        self._identity = [self.origin.name] if manifest else [name, str(self._model.config._commit_hash), *stamps]
+        self._identity = [self.origin.name] if manifest else _weight_stamps(name)
         stops = self._model.generation_config.eos_token_id
         self._stops = sorted({*(stops if isinstance(stops, list) else [stops]), self._tokenizer.eos_token_id} - {None})
         self._waiting: list[_Job] = []
