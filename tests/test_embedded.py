@@ -178,3 +178,8 @@ def test_threads_it_trained_on_are_scored_apart(corpus):
 def test_both_sides_of_a_dispute_are_found_and_cited(threads):
     (result,) = summarize(threads[1:2])
     assert result.summaries["SUGGESTION"].sources == (0, 1)
+
+
+def test_honey_is_a_remedy_and_not_a_greeting():
+    (result,) = summarize([thread("Honey, lemon and ginger will soothe the cough.")])
+    assert any("honey" in summary.text.lower() for summary in result.summaries.values())

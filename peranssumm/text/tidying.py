@@ -15,7 +15,7 @@ _COURTESY = (
 )
 _GREETING = (
     r"(?:(?:hi|hello|hey)(?: there| all| everyone| guys| dear)?\b|dear \w+\s*[,:]|(?:good|great) question[.,!]"
-    r"|(?:well|ok|okay|oh|wow|um+|hm+|lol|anyway|anyways|honey|sweetie|btw|p\.s|first of all|first off)\s*[,.!:…]+"
+    r"|(?:well|ok|okay|oh|wow|um+|hm+|lol|anyway|anyways|sweetie|btw|p\.s|first of all|first off)\s*[,.!:…]+"
     r"|well (?=(?:if|i|it|you|the|there|first)\b))"
 )
 _OPENING = re.compile(rf"(?:[^\w\"“'(<>≤≥$#.+-]++|[.+-]++(?![\d.])|\d{{1,2}}[.)](?!\d)|{_GREETING})*+", re.IGNORECASE)
