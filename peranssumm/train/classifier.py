@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import torch
 from transformers import AutoModelForSequenceClassification, TrainingArguments
 
 from peranssumm.metrics.counts import Counts, macro_f1, weighted_f1
@@ -30,6 +31,7 @@ def train(recipe: ClassifierRecipe, job: Job) -> Trained:
     )
     examples, fates = _examples([*job.data.train, *job.data.fragments], names, tokenizer, recipe.max_tokens)
     job.announce(fates)
+    _start_at_base_rates(model, np.array([each["labels"] for each in examples]))
     arguments = TrainingArguments(**trainer_settings(recipe, job.checkpoints))
     losses = fit(
         GroupingTrainer(model, arguments, partial(pad_batch, fill={"input_ids": tokenizer.pad_token_id}), examples)
@@ -71,6 +73,13 @@ def _examples(
                 labels = np.array([name in held for name in names], np.float32)
                 examples.append(window_inputs(tokenizer, window) | {"labels": labels})
     return examples, fates
+
+
+def _start_at_base_rates(model: Any, labels: np.ndarray) -> None:
+    """Left to learn how rare each label is, the encoder does so by making all answers look alike."""
+    bias = [each for each in model.parameters() if each.requires_grad][-1]
+    if bias.shape == labels.shape[1:]:  # A decoder's head has no bias.
+        bias.data.copy_(torch.from_numpy((labels.sum(0) + 1) / (len(labels) + 2)).logit())
 
 
 def _row(label: str, precision: float, recall: float, f1: float) -> str:
