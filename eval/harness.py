@@ -2,14 +2,17 @@
 
 import argparse
 import os
+import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
-from peranssumm import load_schema
+from peranssumm import Document, evaluate_each, load_schema
 from peranssumm.formats.labels import read_labelled
+from peranssumm.formats.output import json_line, replacing
+from peranssumm.manifest import find_manifest
 from peranssumm.records import Labelled
 
 T = TypeVar("T")
@@ -33,6 +36,40 @@ def puma(data: Path, part: str) -> list[Labelled]:
 def timed(work: Callable[[], T]) -> tuple[T, float]:
     start = time.perf_counter()
     return work(), time.perf_counter() - start
+
+
+def trained(out: Path, recipe: str, data: Path, valid: Path, *settings: str) -> Path:
+    """The model's directory, trained now unless it is there."""
+    if not find_manifest(out):
+        changes = [part for setting in settings for part in ("--set", setting)]
+        command = [*PROGRAM, "train", recipe, "--data", str(data), "--valid", str(valid), "--out", str(out), *changes]
+        subprocess.run(command, check=True, stdout=sys.stderr)
+    return out
+
+
+def kept(path: Path, make: Callable[[], Iterable[Document]]) -> Path:
+    """A file of documents, made now unless it is there."""
+    if not path.exists():
+        with replacing(path) as stream:
+            stream.writelines(json_line(each.to_dict()) for each in make())
+    return path
+
+
+def print_comparison(title: str, systems: Mapping[str, Any], gold: Any) -> None:
+    """ROUGE out of 100, and each system's gain over the first with its paired 95% interval."""
+    scores = evaluate_each(systems.values(), gold, metrics="rouge")
+    gains = [each.compare(scores[0])["ROUGE1"] for each in scores]
+    print_table(
+        [title, "ROUGE-1", "ROUGE-2", "ROUGE-L", "ROUGE-1 gain"],
+        (
+            [
+                name,
+                *(f"{100 * value:.1f}" for value in each.values()),
+                f"{100 * gain.value:+.1f} ({100 * gain.low:+.1f} to {100 * gain.high:+.1f})",
+            ]
+            for name, each, gain in zip(systems, scores, gains, strict=True)
+        ),
+    )
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

@@ -9,7 +9,7 @@ from harness import parser, print_table
 
 import peranssumm
 from peranssumm.checks.quotes import QuoteTally
-from peranssumm.formats.json_records import raw_records
+from peranssumm.formats.files import raw_records
 
 SUMMARY_KEYS = ["ROUGE1", "ROUGE2", "ROUGEL", "METEOR", "BLEU"]
 

@@ -91,7 +91,7 @@ def main() -> None:
     gold = puma(given.data, given.part)
     print_table(["Quote", "Tried", "Placed"], rows(gold))
     reviews = [
-        Source.of(record.thread).review(each, record.summaries.get(each.name, ""))
+        Source.of(record.thread).review(record.summaries.get(each.name, ""), each)
         for record in gold
         for each in SCHEMA.perspectives
     ]

@@ -1,12 +1,14 @@
 """Health-forum threads in; verbatim spans and cited summaries, by perspective, out."""
 
-from peranssumm.api import evaluate, extract, summarize
+from peranssumm.api import check, condense, evaluate, evaluate_each, extract, rerank, summarize
 from peranssumm.errors import UsageError
+from peranssumm.formats.documents import read_documents
 from peranssumm.formats.threads import read_threads
-from peranssumm.records import Rejected, Result, Span, Summary, Thread
+from peranssumm.records import Document, Rejected, Result, Span, Summary, Thread
 from peranssumm.schema import Schema, load_schema
 
 __all__ = [
+    "Document",
     "Rejected",
     "Result",
     "Schema",
@@ -14,9 +16,14 @@ __all__ = [
     "Summary",
     "Thread",
     "UsageError",
+    "check",
+    "condense",
     "evaluate",
+    "evaluate_each",
     "extract",
     "load_schema",
+    "read_documents",
     "read_threads",
+    "rerank",
     "summarize",
 ]

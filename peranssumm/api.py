@@ -1,59 +1,144 @@
 """The Python interface. It mirrors the commands; docs/python.md has examples."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import fields
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_args
 
 from peranssumm.errors import UsageError, listed
-from peranssumm.formats.labels import LabelSource, read_labelled
+from peranssumm.formats.documents import Documents, parse_document, read_documents, records_of_either_kind
+from peranssumm.formats.labels import LabelSource, parse_labelled
 from peranssumm.formats.threads import Records, read_threads
-from peranssumm.options import Location, Options
-from peranssumm.records import Result
+from peranssumm.options import Against, Choosing, Location, Options, Precision
+from peranssumm.records import Document, Result
 from peranssumm.schema import Schema, load_schema
 
 if TYPE_CHECKING:
     from peranssumm.assembly import Command
-    from peranssumm.metrics.evaluation import Scores
+    from peranssumm.checks.audit import Audit
+    from peranssumm.metrics.scores import Scores
 
-_NOT_FOR = {"extract": {"evidence", "classifier", "all_perspectives"}, "summarize": {"protocol", "samples"}}
+Named = Mapping[str, str] | None
+
+_CHOOSING = {each.name for each in fields(Choosing)}
+_ALL = {each.name for each in fields(Options)}
+_OPTIONS = {
+    "extract": _ALL - _CHOOSING - {"evidence", "classifier", "all_perspectives"},
+    "summarize": _ALL - {"protocol"},
+    "condense": _CHOOSING,
+    "rerank": _CHOOSING,
+}
 
 
-def extract(threads: Records, *, keep: Sequence[str] = (), **options: Any) -> Iterator[Result]:
+def extract(threads: Records, *, keep: Sequence[str] = (), columns: Named = None, **options: Any) -> Iterator[Result]:
     """Find verbatim spans, by perspective, in a file or an iterable of threads or dicts.
 
     The options are the command's flags, with underscores: `model`, `base_url`, `protocol` and so on.
     Results stream in input order. One that failed has `error` set; UsageError means that nothing can run.
     """
-    return _run("extract", threads, keep, options)
+    return _run("extract", read_threads(threads, keep=keep, columns=columns), options)
 
 
-def summarize(threads: Records, *, keep: Sequence[str] = (), **options: Any) -> Iterator[Result]:
+def summarize(threads: Records, *, keep: Sequence[str] = (), columns: Named = None, **options: Any) -> Iterator[Result]:
     """Write a cited summary of each perspective, from the spans given or from the embedded model's.
 
     Takes the same input as `extract`, or its results, and the `summarize` command's options.
     """
-    return _run("summarize", threads, keep, options)
+    return _run("summarize", read_threads(threads, keep=keep, columns=columns), options)
 
 
-def evaluate(
-    predictions: LabelSource,
-    gold: LabelSource,
+def condense(
+    documents: Documents,
+    *,
+    model: Location,
+    beams: int | None = None,
+    keep: Sequence[str] = (),
+    columns: Named = None,
+    **options: Any,
+) -> Iterator[Document]:
+    """Give each patient's question or clinical report one checked summary, from a trained model."""
+    from peranssumm.condensing.assembly import condensing
+
+    pipeline = condensing(model, beams, Choosing(**_known("condense", options)))
+    return pipeline.run(read_documents(documents, keep=keep, columns=columns))
+
+
+def rerank(
+    documents: Documents, *, keep: Sequence[str] = (), columns: Named = None, **options: Any
+) -> Iterator[Document]:
+    """Make the best of each document's `candidates` its `summary`."""
+    from peranssumm.assembly import cores, load_chooser
+    from peranssumm.condensing.pipeline import choose_each
+
+    choosing = Choosing(**_known("rerank", options))
+    read = read_documents(documents, keep=keep, columns=columns)
+    return choose_each(read, load_chooser(choosing), choosing.keep_candidates, cores())
+
+
+def check(
+    records: LabelSource | Documents,
+    *,
+    threads: Records | None = None,
+    entailment: bool | Location = False,
+    schema: Schema | Location | None = None,
+) -> Iterator["Audit"]:
+    """Audit results, a submission or documents against their source. `entailment` may name an NLI model."""
+    from peranssumm.checks.audit import audit_document, audit_thread, entailed
+    from peranssumm.checks.grounding import ENTAILMENT_MODEL
+
+    documents, raws = records_of_either_kind(records)
+    if documents:
+        audits = (audit_document(parse_document(raw)) for raw in raws)
+    else:
+        perspectives = load_schema(schema)
+        labelled = parse_labelled(raws, perspectives)
+        given = {each.uri: each for each in read_threads(threads) if not each.error} if threads else {}
+        if missing := [each.uri for each in labelled if each.uri not in given and (threads or each.spans is None)]:
+            raise UsageError(f"there is no readable thread for uri {listed(missing)}. Give their file as --threads.")
+        audits = (audit_thread(each, given.get(each.uri, each.thread), perspectives) for each in labelled)
+    return entailed(audits, ENTAILMENT_MODEL if entailment is True else str(entailment)) if entailment else audits
+
+
+def evaluate(predictions: LabelSource | Documents, gold: LabelSource | Documents, **options: Any) -> "Scores":
+    """Score results, a submission or documents against gold. Returns a dict with the official scorer's keys."""
+    return evaluate_each([predictions], gold, **options)[0]
+
+
+def evaluate_each(
+    systems: Iterable[LabelSource | Documents],
+    gold: LabelSource | Documents,
     *,
     metrics: Sequence[str] | str | None = None,
+    against: Against = "reference",
+    metric_models: Named = None,
+    precision: Precision = "auto",
     schema: Schema | Location | None = None,
-) -> "Scores":
-    """Score results or a submission against gold. Returns a dict with the official scorer's keys."""
-    from peranssumm.metrics.evaluation import Scores, pair_up
+) -> list["Scores"]:
+    """Score several systems, loading each metric's model once."""
+    from peranssumm.metrics.evaluation import score
+    from peranssumm.metrics.measures import Measuring
+    from peranssumm.metrics.neural import NeuralMetrics
+    from peranssumm.metrics.pairing import read_pairs
 
-    perspectives = load_schema(schema)
-    pairs = pair_up(read_labelled(predictions, perspectives), read_labelled(gold, perspectives))
-    return Scores(pairs, perspectives.names, metrics.split(",") if isinstance(metrics, str) else metrics)
+    for name, value, choices in (("against", against, Against), ("precision", precision, Precision)):
+        if value not in get_args(choices):
+            raise UsageError(f"{name} must be one of {listed(get_args(choices))}.")
+    neural, asked = (
+        NeuralMetrics(metric_models or {}, precision),
+        metrics.split(",") if isinstance(metrics, str) else metrics,
+    )
+    paired, names = read_pairs(systems, gold, load_schema(schema))
+    return [score(Measuring(pairs, names, neural, against), asked) for pairs in paired]
 
 
-def _run(command: "Command", threads: Records, keep: Sequence[str], options: dict[str, Any]) -> Iterator[Result]:
+def _run(command: "Command", threads: Iterable[Result], options: dict[str, Any]) -> Iterator[Result]:
     from peranssumm.assembly import Assembly
 
-    known = sorted({each.name for each in fields(Options)} - _NOT_FOR[command])
-    if unknown := [name for name in options if name not in known]:
-        raise UsageError(f"{command} has no option {listed(unknown)}. It takes: {', '.join(known)}.")
-    return Assembly(command, Options(**options)).pipeline().run(read_threads(threads, keep=keep))
+    return Assembly(command, Options(**_known(command, options))).pipeline().run(threads)
+
+
+def _known(command: str, options: dict[str, Any]) -> dict[str, Any]:
+    if unknown := [name for name in options if name not in _OPTIONS[command]]:
+        raise UsageError(
+            f"{command} has no option {listed(unknown)}. It takes: {', '.join(sorted(_OPTIONS[command]))}."
+        )
+    return options

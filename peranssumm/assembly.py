@@ -11,9 +11,11 @@ from peranssumm.errors import RecordError, UsageError, listed
 from peranssumm.extractors.embedded import EmbeddedExtractor
 from peranssumm.llm.chat import Totals
 from peranssumm.manifest import Manifest, embedded_directory, find_manifest, load_manifest
-from peranssumm.options import Options
+from peranssumm.options import Choosing, Options
 from peranssumm.pipeline import Classifier, Extractor, Pipeline
 from peranssumm.records import Origin, Rejected, Span, Thread
+from peranssumm.reranking.blend import packaged_blend
+from peranssumm.reranking.chooser import Chooser
 from peranssumm.schema import Schema, load_schema
 from peranssumm.writers.extractive import ExtractiveWriter
 
@@ -58,12 +60,12 @@ class Assembly:
 
     def pipeline(self, default_cache: Path | None = None) -> Pipeline:
         stage = self.llm_stage() if self.uses_llm else None
-        workers = self.options.concurrency if stage else _cores()
+        workers = self.options.concurrency if stage else cores()
         if self.command == "extract":
             extractor = stage.extractor(default_cache) if stage else self._extractor()
             return Pipeline(self.schema, extractor, workers=workers)
         extractive = ExtractiveWriter(self.encoder(), self._embedded, self.schema)
-        writer = stage.writer(extractive, default_cache) if stage else extractive
+        writer = stage.writer(extractive, self._chooser(), default_cache) if stage else extractive
         return replace(self.selecting(), writer=writer, workers=workers)
 
     def selecting(self) -> Pipeline:
@@ -87,6 +89,9 @@ class Assembly:
             return _NoExtractor()
         return EmbeddedExtractor(self.encoder(), self._embedded)
 
+    def _chooser(self) -> Chooser | None:
+        return load_chooser(self.options) if self.options.samples > 1 else None
+
     def _classifier(self) -> Classifier | None:
         if not self.options.classifier:
             return None
@@ -96,6 +101,21 @@ class Assembly:
         from peranssumm.writers.classifier import AnswerClassifier
 
         return AnswerClassifier(Path(self.options.classifier), manifest)
+
+
+def load_chooser(options: Choosing) -> Chooser:
+    if options.reranker:
+        manifest = load_manifest(options.reranker)
+        if manifest.kind != "reranker":
+            raise UsageError(f"{options.reranker} is of kind {manifest.kind}. Give --reranker a reranker.")
+        from peranssumm.reranking import trained
+
+        chooser = trained.load_chooser(Path(options.reranker), manifest)
+    else:
+        manifest = load_manifest(embedded_directory())
+        encoder = _encoder(embedded_directory(), manifest.weights_hash)
+        chooser = Chooser(manifest.origin, encoder.embed_each, packaged_blend())
+    return replace(chooser, rule=options.rule or chooser.rule, shortlist=options.shortlist or chooser.shortlist)
 
 
 class _NoExtractor:
@@ -127,6 +147,6 @@ def _require_same_perspectives(manifest: Manifest, schema: Schema) -> None:
         )
 
 
-def _cores() -> int:
+def cores() -> int:
     available = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     return min(available, 8)  # Beyond this, Python's own share of the work is the limit.

@@ -11,6 +11,7 @@ from peranssumm.records import Evidence, Origin, Rejected, Result, Span, Summary
 from peranssumm.schema import Schema
 
 T = TypeVar("T")
+Item = TypeVar("Item")
 
 # Finished records that may wait behind a slow one, for each worker.
 LOOKAHEAD = 8
@@ -103,13 +104,13 @@ def _credit(result: Result, stage: str, origin: Origin) -> Result:
     return replace(result, models={**result.models, stage: origin.name}, seen_in_training=seen)
 
 
-def in_order(work: Callable[[Result], T], threads: Iterable[Result], workers: int) -> Iterator[T]:
-    """Work on several threads at once, and yield in input order with a bounded number in memory."""
+def in_order(work: Callable[[Item], T], records: Iterable[Item], workers: int) -> Iterator[T]:
+    """Work on several records at once, and yield in input order with a bounded number in memory."""
     pool = ThreadPoolExecutor(workers)
     pending: deque[Future[T]] = deque()
     try:
-        for thread in threads:
-            pending.append(pool.submit(work, thread))
+        for record in records:
+            pending.append(pool.submit(work, record))
             while pending and (pending[0].done() or len(pending) >= workers * LOOKAHEAD):
                 yield pending.popleft().result()
         while pending:

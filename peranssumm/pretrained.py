@@ -3,7 +3,10 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from pickle import UnpicklingError
 from typing import Any
+
+from huggingface_hub import hf_hub_download
 
 from peranssumm.errors import UsageError, needs_extra
 from peranssumm.manifest import Manifest
@@ -68,6 +71,37 @@ def load_for_inference(
     # A merged adapter costs nothing to run, but half precision would round much of it away.
     mergeable = len(adapters) == 1 and model.dtype == torch.float32 and "quantization_config" not in options
     return (model.merge_and_unload() if mergeable else model).eval()
+
+
+def load_scorer(auto_class: Any, name: str | Path, precision: str, **options: Any) -> Any:
+    with loading(name):
+        return placed(auto_class.from_pretrained(name, dtype=torch.float32, **options), precision)
+
+
+def placed(model: Any, precision: str) -> Any:
+    """Ready to score with. "bf16" halves only the matrix products, which keeps sums and norms exact enough."""
+    for module in model.modules():
+        if precision == "bf16" and isinstance(module, torch.nn.Linear):
+            module.to(torch.bfloat16)
+    return model.to("cuda" if torch.cuda.is_available() else "cpu").eval()
+
+
+def load_tensors(location: str) -> dict[str, torch.Tensor]:
+    """A torch state dict, or a Lightning checkpoint's, from a path, a URL or hf://OWNER/NAME/FILE. No code in it runs."""
+    options: dict[str, Any] = {"map_location": "cpu", "weights_only": True}
+    with loading(location):
+        if location.startswith("hf://"):
+            location = hf_hub_download(*location.removeprefix("hf://").rsplit("/", 1))
+        try:
+            load: Any = torch.hub.load_state_dict_from_url if location.startswith("https://") else torch.load
+            saved = load(location, **options)
+        except (UnpicklingError, RuntimeError, EOFError) as error:
+            raise UsageError(f"{location} is no file of plain weights. Download it again.") from error
+    return saved.get("state_dict", saved)
+
+
+def fastest_precision() -> str:
+    return "bf16" if has_native_bfloat16() else "fp32"
 
 
 def load_with_head(auto_class: Any, directory: Path, manifest: Manifest, labels: int) -> tuple[Any, Any]:

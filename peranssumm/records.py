@@ -8,6 +8,10 @@ from typing import Any, Literal
 Match = Literal["exact", "repaired"]
 
 
+def text_fingerprint(text: str) -> str:
+    return hashlib.sha256("".join(text.split()).encode()).hexdigest()[:16]
+
+
 @dataclass(frozen=True, slots=True)
 class Thread:
     uri: str
@@ -19,8 +23,7 @@ class Thread:
 
     def fingerprint(self) -> str:
         """Identifies the thread by its words, whatever its uri or spacing."""
-        letters = "".join("".join((self.question, *self.answers)).split())
-        return hashlib.sha256(letters.encode()).hexdigest()[:16]
+        return text_fingerprint("".join((self.question, *self.answers)))
 
     def span(
         self,
@@ -47,11 +50,22 @@ class Span:
 
 
 @dataclass(frozen=True, slots=True)
+class Ranked:
+    """A candidate summary, with its two views' cosines and the score that the rule gave it."""
+
+    text: str
+    outer: float
+    inner: float
+    score: float
+
+
+@dataclass(frozen=True, slots=True)
 class Summary:
     text: str
     sources: tuple[int, ...] = ()
     evidence: bool = True
     fallback: bool = False  # The extractive summary stands in for a refused one.
+    ranking: tuple[Ranked, ...] = ()
 
     def to_dict(self) -> dict[str, Any]:
         record: dict[str, Any] = {"text": self.text, "sources": list(self.sources)}
@@ -59,6 +73,8 @@ class Summary:
             record["evidence"] = False
         if self.fallback:
             record["fallback"] = True
+        if self.ranking:
+            record["ranking"] = [asdict(each) for each in self.ranking]
         return record
 
 
@@ -68,6 +84,15 @@ class Rejected:
 
     kind: Literal["span", "summary"]
     perspective: str
+    text: str
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """A way in which a sentence differs from its source."""
+
+    kind: Literal["number", "dose", "drug", "side", "negation", "guidance", "contradiction"]
     text: str
     reason: str
 
@@ -116,6 +141,47 @@ class Result(Thread):
 
 
 @dataclass(frozen=True, slots=True)
+class Document:
+    """A patient's question, a clinical report, or any text with candidate summaries."""
+
+    id: str
+    source: str
+    reference: str | None = None
+    candidates: tuple[str, ...] | None = None
+    summary: str | None = None
+    fallback: bool = False  # The source's own sentences stand in for refused ones.
+    ranking: tuple[Ranked, ...] = ()
+    rejected: tuple[Rejected, ...] = ()
+    models: Mapping[str, str] = field(default_factory=dict)
+    seen_in_training: bool = False
+    meta: Mapping[str, Any] = field(default_factory=dict)
+    error: str | None = None
+
+    def fingerprint(self) -> str:
+        return text_fingerprint(self.source.casefold())
+
+    def to_dict(self) -> dict[str, Any]:
+        texts = {
+            "id": self.id,
+            "source": self.source,
+            "reference": self.reference,
+            "candidates": self.candidates and list(self.candidates),
+            "summary": self.summary,
+        }
+        optional = {
+            "fallback": self.fallback,
+            "ranking": [asdict(each) for each in self.ranking],
+            "rejected": [{"text": each.text, "reason": each.reason} for each in self.rejected],
+            "models": dict(self.models),
+            "seen_in_training": self.seen_in_training,
+            "meta": dict(self.meta),
+            "error": self.error,
+        }
+        given = {key: value for key, value in texts.items() if value is not None}
+        return given | {key: value for key, value in optional.items() if value}
+
+
+@dataclass(frozen=True, slots=True)
 class Labelled:
     """Gold labels or predictions, in the terms that scoring and training share.
 
@@ -138,6 +204,9 @@ class Labelled:
     @property
     def uri(self) -> str:
         return self.thread.uri
+
+    def fingerprint(self) -> str:
+        return self.thread.fingerprint()
 
     def answer_labels(self) -> set[tuple[int, str]]:
         return {(span.answer, span.perspective) for span in self.spans or ()}

@@ -5,6 +5,12 @@ from support import LABELLED, ROOT
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors, trainers
 
 SIZE = {"hidden_size": 64, "intermediate_size": 64, "num_hidden_layers": 1, "num_attention_heads": 2}
+_TOKENS = {"d_model": 64, "pad_token_id": 0, "eos_token_id": 2, "decoder_start_token_id": 2}
+_HALF = {"layers": 2, "attention_heads": 2, "ffn_dim": 64}
+SEQ2SEQ = {
+    "Bart": _TOKENS | {f"{half}_{key}": size for half in ("encoder", "decoder") for key, size in _HALF.items()},
+    "T5": _TOKENS | {"d_kv": 32, "d_ff": 64, "num_layers": 1, "num_heads": 2},
+}
 
 # It behaves as Mistral's does: roles must alternate, and the system text joins the last user turn only
 # if that turn ends the chat.
@@ -33,11 +39,11 @@ def build(architecture, directory):
         chat_template={"Mistral": MISTRAL_TEMPLATE, "Llama": LLAMA_TEMPLATE}.get(architecture),
     )
     options = {"num_key_value_heads": 2, "bos_token_id": 1, "eos_token_id": 2} if decoder else {}
-    config = getattr(transformers, f"{architecture}Config")(
-        vocab_size=len(tokenizer), max_position_embeddings=2048 if decoder else 512, **SIZE, **options
-    )
+    options = SEQ2SEQ.get(architecture) or SIZE | options | {"max_position_embeddings": 2048 if decoder else 512}
+    config = getattr(transformers, f"{architecture}Config")(vocab_size=len(tokenizer), **options)
     transformers.set_seed(0)
-    model = (transformers.AutoModelForCausalLM if decoder else transformers.AutoModel).from_config(config)
+    kind = "ForCausalLM" if decoder else "ForSeq2SeqLM" if architecture in SEQ2SEQ else ""
+    model = getattr(transformers, f"AutoModel{kind}").from_config(config)
     model.save_pretrained(directory)
     tokenizer.save_pretrained(directory)
     return directory

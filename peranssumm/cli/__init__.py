@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from peranssumm.cli import check, evaluate, export, run, serve, train
+from peranssumm.cli import check, documents, evaluate, export, prepare, run, serve, train
 from peranssumm.cli.console import say
 from peranssumm.errors import UsageError
 
@@ -21,10 +21,13 @@ app = typer.Typer(
 for command in (
     run.extract,
     run.summarize,
+    documents.condense,
+    documents.rerank,
     check.check,
     evaluate.evaluate,
     export.export,
     train.train,
+    prepare.prepare,
     serve.serve,
 ):
     app.command()(command)

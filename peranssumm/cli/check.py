@@ -1,49 +1,45 @@
 """`check`."""
 
-import sys
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from peranssumm import api
 from peranssumm.checks.quotes import QuoteTally
 from peranssumm.cli import flags
-from peranssumm.cli.console import record_stream, say
-from peranssumm.errors import UsageError, listed
-from peranssumm.formats.labels import read_labelled
-from peranssumm.formats.output import json_line, printable, require_not_input
-from peranssumm.formats.threads import read_threads
-from peranssumm.schema import load_schema
+from peranssumm.cli.console import deliver, say
+from peranssumm.formats.output import require_not_input
+
+if TYPE_CHECKING:
+    from peranssumm.checks.audit import Audit
 
 
 def check(
-    source: Annotated[str, typer.Argument(metavar="INPUT", help="A submission, results or a labelled file.")],
+    source: Annotated[
+        str, typer.Argument(metavar="INPUT", help="Results, a submission, a labelled file or documents.")
+    ],
     threads: Annotated[Path | None, typer.Option(help="The threads, if INPUT does not hold them.")] = None,
     output: flags.Output = None,
+    entailment: Annotated[bool, typer.Option("--entailment", help="Also ask an NLI model.")] = False,
+    entailment_model: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Which one. Default: facebook/bart-large-mnli.")
+    ] = None,
     schema: flags.SchemaFile = None,
 ) -> None:
-    """Audit anyone's quotes, and the numbers, doses and drugs in their summaries, against the threads."""
-    from peranssumm.checks.audit import audit
+    """Audit anyone's quotes and summaries against their source."""
+    from peranssumm.formats.terminal import audit_view
 
     if output:
         require_not_input(output, [source, threads, schema])
-    perspectives = load_schema(schema)
-    records = read_labelled(source, perspectives)
-    originals = {each.uri: each for each in read_threads(threads) if not each.error} if threads else {}
-    if missing := [each.uri for each in records if each.uri not in originals and (threads or each.spans is None)]:
-        raise UsageError(
-            f"{source}: there is no readable thread for uri {listed(missing)}. Give their file as --threads."
-        )
+    audits = api.check(source, threads=threads, entailment=entailment_model or entailment, schema=schema)
 
-    tally, refused_sentences = QuoteTally(), 0
-    with record_stream(output) as stream:
-        for record in records:
-            found = audit(record, originals.get(record.uri, record.thread), perspectives)
-            tally += found.tally
-            refused_sentences += len(found.rejected) - found.tally.rejected
-            if output or not sys.stdout.isatty():
-                stream.write(json_line(found.to_dict()))
-                continue
-            for each in found.rejected:
-                print(printable(f'{found.uri} {each.perspective} {each.kind}: "{each.text}"\n    {each.reason}'))
-    say(f"{tally} Unsupported summary sentences: {refused_sentences}.")
+    def counted() -> Iterator["Audit"]:
+        tally, refused = QuoteTally(), 0
+        for each in audits:
+            tally, refused = tally + each.tally, refused + sum(bool(claim.findings) for claim in each.claims)
+            yield each
+        say(f"{f'{tally} ' * bool(tally.total)}Unsupported summary sentences: {refused}.")
+
+    deliver(counted(), output, audit_view, "records")

@@ -1,26 +1,76 @@
 """Messages, progress and records on their way to the user."""
 
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
+from itertools import chain, islice
 from pathlib import Path
-from typing import Any, BinaryIO, TypeVar
+from typing import Any, BinaryIO, Protocol, TypeVar
 
-from peranssumm.formats.output import partial_path, printable, replacing
+import typer
+
+from peranssumm.errors import UsageError
+from peranssumm.formats.output import json_line, partial_path, printable, replacing
+
+ERRORS_SHOWN = 20
+
+
+class Record(Protocol):
+    @property
+    def error(self) -> str | None: ...
+
+    def to_dict(self) -> dict[str, Any]: ...
+
 
 T = TypeVar("T")
+R = TypeVar("R", bound=Record)
 
 
 def say(message: str) -> None:
     print(printable(message), file=sys.stderr, flush=True)
 
 
-def show_figures(corner: str, columns: Mapping[str, Mapping[str, Any]]) -> None:
+def show(renderable: Any, width: int | None = None) -> None:
     from rich.console import Console
 
+    Console(width=width, highlight=False).print(renderable)
+
+
+def show_figures(corner: str, columns: Mapping[str, Mapping[str, Any]]) -> None:
     from peranssumm.formats.terminal import figure_table
 
-    Console(width=200, highlight=False).print(figure_table(corner, columns))
+    show(figure_table(corner, columns), width=1000)
+
+
+def named_values(flag: str, given: Sequence[str] | None) -> dict[str, str]:
+    """The values of a flag that is repeated as NAME=VALUE."""
+    if broken := [each for each in given or () if "=" not in each]:
+        raise UsageError(f"{flag} {broken[0]}: write it as NAME=VALUE.")
+    return {name.strip(): value for name, _, value in (each.partition("=") for each in given or ())}
+
+
+def started(records: Iterator[T]) -> Iterator[T]:
+    """Reads the first record now, so that an unreadable file stops the run before any model loads."""
+    return chain(list(islice(records, 1)), records)
+
+
+def deliver(records: Iterable[R], output: Path | None, view: Callable[[R], Any], noun: str) -> None:
+    """To a file or a pipe as JSON Lines, or to a terminal as `view` shows them. Leaves with 1 if any failed."""
+    readable = output is None and sys.stdout.isatty()
+    failed = 0
+    with record_stream(output) as stream:
+        for record in with_progress(records, noun) if sys.stderr.isatty() and not readable else records:
+            if readable:
+                show(view(record))
+            else:
+                stream.write(json_line(record.to_dict()))
+                stream.flush()
+            failed += bool(record.error)
+            if record.error and failed <= ERRORS_SHOWN and not readable:
+                say(f"error: {record.error}")
+    if failed:
+        say(f"{failed} of the {noun} failed; each has `error` in the output.")
+        raise typer.Exit(1)
 
 
 @contextmanager
@@ -34,10 +84,13 @@ def record_stream(output: Path | None) -> Iterator[BinaryIO]:
         raise
 
 
-def with_progress(items: Iterable[T], total: int | None) -> Iterator[T]:
+def with_progress(items: Iterable[T], noun: str) -> Iterator[T]:
     from rich import progress
     from rich.console import Console
 
-    columns = (progress.BarColumn(), progress.MofNCompleteColumn(), "threads", progress.TimeRemainingColumn())
+    columns = (progress.SpinnerColumn(), f"{{task.completed:,}} {noun}", progress.TimeElapsedColumn())
     with progress.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
-        yield from bar.track(items, total)
+        task = bar.add_task("", total=None)
+        for item in items:
+            yield item
+            bar.advance(task)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from peranssumm.options import EvidenceName, Pick, ProtocolName
+from peranssumm.options import EvidenceName, Pick, ProtocolName, Rule
 
 Input = Annotated[
     str, Argument(metavar="INPUT", help="Threads or results, as JSON or JSON Lines; - reads standard input.")
@@ -27,6 +27,14 @@ AllPerspectives = Annotated[
 ]
 Classifier = Annotated[Path | None, Option(help="A trained classifier that selects each perspective's answers.")]
 
+Column = Annotated[
+    list[str] | None, Option(metavar="ROLE=NAME", help="Name a column that is not recognised. Repeatable.")
+]
+Reranker = Annotated[Path | None, Option(help="A trained re-ranker. Default: the embedded encoder.")]
+ChoiceRule = Annotated[Rule | None, Option(help="How a candidate is chosen. Default: the re-ranker's own, or blend.")]
+Shortlist = Annotated[int | None, Option(help="How many candidates multi-level keeps by outer score. Default: 8.")]
+KeepCandidates = Annotated[bool, Option("--keep-candidates", help="Record every candidate, with its scores.")]
+
 Protocol = Annotated[ProtocolName | None, Option(help="LLM: the form of its reply. Default: pointer.")]
 Evidence = Annotated[EvidenceName | None, Option(help="LLM: what it is shown. Default: answers.")]
 Shots = Annotated[int, Option(help="LLM: how many examples it is shown.")]
@@ -35,6 +43,7 @@ PickExamples = Annotated[Pick, Option(help="LLM: the examples most like each thr
 RepeatSystem = Annotated[bool, Option("--repeat-system", help="LLM: repeat the system message after each example.")]
 Prompts = Annotated[Path | None, Option(help="LLM: a directory of templates that replace the packaged ones.")]
 Samples = Annotated[int, Option(help="LLM: ask this many times, and keep what at least half agree on.")]
+Candidates = Annotated[int, Option(help="LLM: write this many summaries of each perspective, and choose one.")]
 Temperature = Annotated[float | None, Option(help="LLM: default 0, or 0.7 with several samples.")]
 Context = Annotated[int | None, Option(help="LLM: tokens of prompt and reply in one request. Default: 8192.")]
 MaxTokens = Annotated[int | None, Option(help="LLM: the longest reply. Default: 3/8 of the context.")]

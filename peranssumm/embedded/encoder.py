@@ -1,6 +1,7 @@
 """Runs the quantised encoder."""
 
 import threading
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -47,6 +48,9 @@ class Encoder:
     def embed(self, text: str) -> np.ndarray:
         """A unit vector for text of any length."""
         return unit_length(self._read("", (text,)).answers[0].vectors.sum(0))
+
+    def embed_each(self, texts: Sequence[str]) -> np.ndarray:
+        return np.stack([self.embed(text) for text in texts])
 
     def _read(self, question: str, answers: tuple[str, ...]) -> Reading:
         prefix = question_ids(self._tokenizer, question)

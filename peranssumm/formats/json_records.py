@@ -1,66 +1,18 @@
 """JSON and JSON Lines, told apart by content, as a stream of objects that know where they came from."""
 
-import io
 import json
-import re
-import sys
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import nullcontext
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
-from os import PathLike
-from pathlib import Path
 from typing import Any
 
 from peranssumm.errors import RecordError, UsageError
+from peranssumm.formats.raw import Raw, require_decoded
 
 MAX_NESTING = 64
 _TOO_DEEP = f"the JSON nests more than {MAX_NESTING} levels deep. Flatten it."
-_UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
-
-FilePath = str | PathLike[str]
 
 
-@dataclass(frozen=True, slots=True)
-class Raw:
-    """One record before it is understood. `value` is a RecordError if it could not be decoded."""
-
-    value: Any
-    where: str
-    number: int
-
-    def fields(self) -> dict[str, Any]:
-        """The record's fields under lower-case names."""
-        if isinstance(self.value, RecordError):
-            raise self.value
-        if not isinstance(self.value, Mapping):
-            raise RecordError(f"expected a JSON object, not {type(self.value).__name__}. Put each record in {{ }}.")
-        return {str(key).strip().lower(): value for key, value in self.value.items()}
-
-
-def raw_records(source: FilePath | Iterable[Any]) -> Iterator[Raw]:
-    """The records of a file, of standard input ("-"), or of an iterable."""
-    if isinstance(source, str | PathLike):
-        return _read_file(source)
-    values = [source] if isinstance(source, Mapping) or not isinstance(source, Iterable) else source
-    return (Raw(value, f"record {number}", number) for number, value in enumerate(values, 1))
-
-
-def _read_file(path: FilePath) -> Iterator[Raw]:
-    name = "standard input" if str(path) == "-" else str(path)
-    try:
-        with nullcontext(sys.stdin.buffer) if str(path) == "-" else Path(path).open("rb") as binary:
-            buffered = io.BufferedReader(binary)  # type: ignore[type-var]
-            encoding = json.detect_encoding(buffered.peek(4))
-            with io.TextIOWrapper(buffered, encoding, errors="surrogateescape") as text:
-                yield from _read_text(text, name)
-    except OSError as error:
-        raise UsageError(f"{name}: cannot read it: {error.strerror}. Check the path.") from error
-    except UnicodeError as error:
-        raise UsageError(f"{name}: cannot decode it: {error}. Save it as UTF-8.") from error
-
-
-def _read_text(text: Iterable[str], name: str) -> Iterator[Raw]:
+def json_records(text: Iterable[str], name: str) -> Iterator[Raw]:
     lines = enumerate(text, 1)
     filled = ((number, line) for number, line in lines if line.strip())
     head = list(islice(filled, 1))
@@ -107,8 +59,7 @@ def _read_document(text: str, name: str) -> Iterator[Raw]:
 
 
 def _decode(text: str) -> Any:
-    if _UNDECODED_BYTE.search(text):
-        raise RecordError("the text is not UTF-8. Save the file as UTF-8.")
+    require_decoded(text)
     try:
         # pandas writes NaN for an empty cell.
         value = json.loads(text, strict=False, parse_constant=lambda _: None)

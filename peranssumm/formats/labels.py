@@ -8,7 +8,8 @@ from typing import Any
 from peranssumm.checks.quotes import place_quotes
 from peranssumm.errors import RecordError, UsageError, listed
 from peranssumm.formats import puma
-from peranssumm.formats.json_records import FilePath, Raw, raw_records
+from peranssumm.formats.files import raw_records
+from peranssumm.formats.raw import FilePath, Raw
 from peranssumm.formats.threads import parse_result, parse_uri
 from peranssumm.records import Labelled, Result, Thread
 from peranssumm.schema import Schema

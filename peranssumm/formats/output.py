@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from peranssumm.errors import UsageError
-from peranssumm.formats.json_records import FilePath
+from peranssumm.formats.raw import FilePath
 
 
 def json_line(record: Mapping[str, Any]) -> bytes:
@@ -35,6 +35,8 @@ def require_not_input(path: Path, inputs: Iterable[FilePath | None]) -> None:
     if path.is_dir():
         raise UsageError(f"{path} is a directory. Give -o a file name.")
     for source in filter(None, inputs):
+        if Path(source).is_dir() and Path(source).resolve() in path.resolve().parents:
+            raise UsageError(f"{path} lies in the input folder, and would be read as input. Give -o another place.")
         for target in (path, partial_path(path.resolve())):
             with suppress(OSError):
                 read = os.fstat(sys.stdin.fileno()) if str(source) == "-" else Path(source).stat()

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import cycle
+from typing import TYPE_CHECKING
 
 from rich.console import Group, RenderableType
 from rich.rule import Rule
@@ -9,7 +10,10 @@ from rich.table import Table
 from rich.text import Text
 
 from peranssumm.formats.output import printable
-from peranssumm.records import Result
+from peranssumm.records import Document, Rejected, Result
+
+if TYPE_CHECKING:
+    from peranssumm.checks.audit import Audit
 
 _COLOURS = ("cyan", "red", "green", "yellow", "magenta", "blue")
 
@@ -42,21 +46,52 @@ def result_view(result: Result, names: Sequence[str]) -> Group:
                 Text(name, f"bold {colours[name]}"),
                 Text.assemble(printable(summary.text), " ", (cited, "dim")),
             )
-    refused = [Text(printable(f'rejected: "{each.text}": {each.reason}'), "dim") for each in result.rejected]
     below: list[RenderableType] = [Text(), summaries] if summaries.rows else []
-    return Group(*heading, answers, *below, *refused, Text())
+    return Group(*heading, answers, *below, *_refusals(result.rejected), Text())
 
 
-def figure_table(corner: str, columns: Mapping[str, Mapping[str, float]]) -> Table:
+def document_view(document: Document) -> Group:
+    heading = Rule(Text(printable(document.id)), align="left", style="dim")
+    if document.error:
+        return Group(heading, Text(f"error: {printable(document.error)}\n", "red"))
+    summary = Text.assemble((printable(document.summary or ""), "bold"), (" (extractive)" * document.fallback, "dim"))
+    ranking = [Text(printable(f"{each.score:7.3f}  {each.text}")) for each in document.ranking]
+    return Group(heading, Text(printable(document.source)), summary, *ranking, *_refusals(document.rejected), Text())
+
+
+def audit_view(audit: "Audit") -> Group:
+    """Only what is wrong."""
+    if audit.error:
+        return Group(Text(f"error: {printable(audit.error)}", "red"))
+    passages = {(each.perspective, each.text): f'\n    nearest: "{each.passage.text}"' for each in audit.claims}
+    return Group(
+        *(
+            Text(
+                printable(
+                    f'{audit.name} {each.perspective} {each.kind}: "{each.text}"\n    {each.reason}{passages.get((each.perspective, each.text), "")}'
+                )
+            )
+            for each in audit.rejected
+        )
+    )
+
+
+def _refusals(rejected: Sequence[Rejected]) -> list[Text]:
+    return [Text(printable(f'rejected: "{each.text}": {each.reason}'), "dim") for each in rejected]
+
+
+def figure_table(corner: str, columns: Mapping[str, Mapping[str, float | str | None]]) -> Table:
     """A column for each set of figures, and a row for each figure that any of them has."""
     table = Table(box=None, pad_edge=False)
-    table.add_column(corner, no_wrap=True)
+    table.add_column(Text(corner), no_wrap=True)
     for name in columns:
-        table.add_column(name, justify="right", min_width=6)
+        table.add_column(Text(printable(name)), justify="left" if name == "signature" else "right", min_width=6)
     for key in dict.fromkeys(key for figures in columns.values() for key in figures):
-        table.add_row(key, *(_figure(figures.get(key)) for figures in columns.values()))
+        table.add_row(Text(printable(key)), *(Text(_figure(figures.get(key))) for figures in columns.values()))
     return table
 
 
-def _figure(value: float | None) -> str:
+def _figure(value: float | str | None) -> str:
+    if isinstance(value, str):
+        return value
     return "-" if value is None else f"{value:,}" if isinstance(value, int) else f"{value:.4f}"

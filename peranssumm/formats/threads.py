@@ -1,23 +1,23 @@
 """Threads and results, from files or plain dicts."""
 
-import math
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from peranssumm.errors import RecordError, listed
-from peranssumm.formats.json_records import FilePath, Raw, raw_records
-from peranssumm.records import Rejected, Result, Span, Summary, Thread
+from peranssumm.formats.files import raw_records
+from peranssumm.formats.raw import FilePath, Raw, as_id, as_list, as_text
+from peranssumm.records import Ranked, Rejected, Result, Span, Summary, Thread
 
 MAX_ANSWERS = 1_000
 MAX_CHARACTERS = 2_000_000
-_HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 
 Records = FilePath | Iterable[Thread | Mapping[str, Any]]
 
 
-def read_threads(source: Records, *, keep: Sequence[str] = ()) -> Iterator[Result]:
+def read_threads(
+    source: Records, *, keep: Sequence[str] = (), columns: Mapping[str, str] | None = None
+) -> Iterator[Result]:
     """Stream the threads of a JSON or JSON Lines file, or of an iterable.
 
     A record that cannot be read comes out with `error` set. Spans and summaries in a result file are
@@ -41,25 +41,25 @@ def parse_result(raw: Raw, keep: Sequence[str] = ()) -> Result:
 
 def parse_uri(record: Mapping[str, Any], default: str) -> str:
     uri = next((record[key] for key in ("uri", "id") if record.get(key) is not None), default)
-    return _text(int(uri) if isinstance(uri, float) and uri.is_integer() else uri, "uri").strip() or default
+    return as_id(uri, "uri") or default
 
 
 def _thread(record: Mapping[str, Any], uri: str, keep: Sequence[str]) -> Result:
     for name in ("question", "answers"):
         if name not in record:
             raise RecordError(f'the "{name}" field is missing. Found: {listed(list(record)) or "none"}. Add it.')
-    given = _list(record["answers"], "answers")
+    given = as_list(record["answers"], "answers")
     if len(given) > MAX_ANSWERS:
         raise RecordError(f"{len(given):,} answers are over the limit of {MAX_ANSWERS:,}. Split the thread.")
     # A null answer stays, as "", so that answer numbers still match the input's.
-    answers = tuple(_text(answer, f"answers[{index}]") for index, answer in enumerate(given))
-    question, context = _text(record["question"], "question"), _text(record.get("context"), "context")
+    answers = tuple(as_text(answer, f"answers[{index}]") for index, answer in enumerate(given))
+    question, context = as_text(record["question"], "question"), as_text(record.get("context"), "context")
     size = sum(map(len, (question, context, *answers)))
     if size > MAX_CHARACTERS:
         raise RecordError(f"{size:,} characters are over the limit of {MAX_CHARACTERS:,}. Split the thread.")
     answer_ids = None
     if record.get("answer_ids") is not None:
-        answer_ids = tuple(_text(each, "answer_ids") for each in _list(record["answer_ids"], "answer_ids"))
+        answer_ids = tuple(as_text(each, "answer_ids") for each in as_list(record["answer_ids"], "answer_ids"))
         if len(answer_ids) != len(answers):
             raise RecordError(f"{len(answer_ids)} answer_ids for {len(answers)} answers. Give one id an answer.")
     meta = dict(record["meta"]) if is_result(record) and isinstance(record.get("meta"), Mapping) else {}
@@ -84,7 +84,7 @@ def _with_findings(thread: Result, record: Mapping[str, Any]) -> Result:
             rejected=tuple(Rejected(**each) for each in record.get("rejected", ())),
             models=dict(record.get("models", {})),
             seen_in_training=bool(record.get("seen_in_training")),
-            error=_text(record.get("error"), "error") or None,
+            error=as_text(record.get("error"), "error") or None,
         )
     except (KeyError, TypeError, ValueError, AttributeError) as error:
         raise RecordError(
@@ -108,21 +108,6 @@ def _span(thread: Thread, given: Mapping[str, Any]) -> Span:
 
 def _summary(given: Mapping[str, Any]) -> Summary:
     sources = tuple(map(int, given.get("sources", ())))
-    return Summary(_text(given["text"], "text"), sources, given.get("evidence", True), given.get("fallback", False))
-
-
-def _list(value: Any, name: str) -> Sequence[Any]:
-    if value is None:
-        return ()
-    if isinstance(value, str | bytes | Mapping) or not isinstance(value, Iterable):
-        raise RecordError(f'"{name}" must be a list, not {type(value).__name__}. Write it as ["...", "..."].')
-    return list(value)
-
-
-def _text(value: Any, name: str) -> str:
-    if value is None or (isinstance(value, float) and math.isnan(value)):
-        return ""
-    if isinstance(value, bool) or not isinstance(value, str | int | float):
-        raise RecordError(f'"{name}" must be text, not {type(value).__name__}. Give it as a string.')
-    # Half an emoji, left by an export that cut the text, can be neither tokenized nor saved.
-    return _HALF_CHARACTER.sub("\ufffd", str(value))
+    ranking = tuple(Ranked(**each) for each in given.get("ranking", ()))
+    text = as_text(given["text"], "text")
+    return Summary(text, sources, given.get("evidence", True), given.get("fallback", False), ranking)

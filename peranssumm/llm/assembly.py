@@ -17,9 +17,10 @@ from peranssumm.llm.prompting import load_templates
 from peranssumm.llm.settings import Prompting
 from peranssumm.manifest import Manifest
 from peranssumm.options import Options, flag
+from peranssumm.reranking.chooser import Chooser
 from peranssumm.schema import Schema
 from peranssumm.writers.extractive import ExtractiveWriter
-from peranssumm.writers.llm import LlmWriter, SummaryPrompts
+from peranssumm.writers.llm import LlmWriter, Sampling, SummaryPrompts
 
 DEFAULT_WINDOW = 8_192
 SAMPLING_TEMPERATURE = 0.7
@@ -51,9 +52,10 @@ class LlmStage:
         asker = self._asker(default_cache)
         return LlmExtractor(self.span_prompts(), asker, self._options.samples)
 
-    def writer(self, stand_in: ExtractiveWriter, default_cache: Path | None) -> LlmWriter:
+    def writer(self, stand_in: ExtractiveWriter, chooser: Chooser | None, default_cache: Path | None) -> LlmWriter:
         asker = self._asker(default_cache)
-        return LlmWriter(self.summary_prompts(), asker, stand_in)
+        sampling = chooser and Sampling(self._options.samples, chooser, self._options.keep_candidates)
+        return LlmWriter(self.summary_prompts(), asker, stand_in, sampling)
 
     def span_prompts(self) -> SpanPrompts:
         protocol = self._options.protocol or self._trained.get("protocol", "pointer")

@@ -1,7 +1,9 @@
-"""Precision, recall and F1 from counts that add across threads."""
+"""Precision, recall and F1 from counts."""
 
+from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
+from typing import Any
 
 
 @dataclass(frozen=True, slots=True)
@@ -9,9 +11,6 @@ class Counts:
     matched: int = 0
     predicted: int = 0
     gold: int = 0
-
-    def __add__(self, other: "Counts") -> "Counts":
-        return Counts(self.matched + other.matched, self.predicted + other.predicted, self.gold + other.gold)
 
     @property
     def precision(self) -> float:
@@ -24,6 +23,12 @@ class Counts:
     @property
     def f1(self) -> float:
         return 2 * self.matched / (self.predicted + self.gold) if self.matched else 0.0
+
+
+def shared_count(ours: Counter[Any], theirs: Counter[Any]) -> int:
+    """`(ours & theirs).total()`, several times as fast."""
+    common = ours.keys() & theirs.keys()
+    return sum(map(min, map(ours.__getitem__, common), map(theirs.__getitem__, common)))
 
 
 def macro_f1(classes: Collection[Counts]) -> float:

@@ -1,22 +1,68 @@
-"""NLTK's METEOR."""
+"""NLTK's METEOR, with each distinct word tokenized, stemmed and looked up once."""
 
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 from functools import lru_cache
-from types import SimpleNamespace
 
 from nltk import word_tokenize
 from nltk.corpus import wordnet
-from nltk.translate.meteor_score import single_meteor_score
 
 from peranssumm.metrics.language import porter_stem, punkt_sentences
 
-# NLTK stems and looks up every word of every pair afresh.
-_STEMMER = SimpleNamespace(stem=porter_stem)
-_WORDNET = SimpleNamespace(synsets=lru_cache(maxsize=1 << 16)(lambda word: wordnet.synsets(word)))
+_ALPHA, _BETA, _GAMMA = 0.9, 3, 0.5
 
 
 def meteor(prediction: str, reference: str) -> float:
-    ours, theirs = (
-        [word for sentence in punkt_sentences(text) for word in word_tokenize(sentence, preserve_line=True)]
-        for text in (prediction, reference)
+    ours, theirs = (dict(enumerate(treebank_words(text))) for text in (prediction, reference))
+    sizes = len(ours), len(theirs)
+    matches = _match(ours, theirs, lambda word: (word,))
+    ours, theirs = ({at: porter_stem(word) for at, word in left.items()} for left in (ours, theirs))
+    matches |= _match(ours, theirs, lambda word: (word,))
+    matches |= _match(ours, theirs, _synonyms)  # NLTK looks up the stem, not the word.
+    if not matches:
+        return 0.0
+    precision, recall = (len(matches) / size for size in sizes)
+    chunks = sum(matches.get(at - 1) != other - 1 for at, other in matches.items())
+    return (
+        precision
+        * recall
+        / (_ALPHA * precision + (1 - _ALPHA) * recall)
+        * (1 - _GAMMA * (chunks / len(matches)) ** _BETA)
     )
-    return single_meteor_score(theirs, ours, stemmer=_STEMMER, wordnet=_WORDNET)
+
+
+def _match(ours: dict[int, str], theirs: dict[int, str], forms: Callable[[str], Iterable[str]]) -> dict[int, int]:
+    """From the end, each word takes the last free word that is one of its forms. Both then leave their dicts."""
+    places = defaultdict(list)
+    for at, word in theirs.items():
+        places[word].append(at)
+    matches = {}
+    for at in reversed(list(ours)):
+        if free := [places[form] for form in forms(ours[at]) if places.get(form)]:
+            matches[at] = max(free, key=lambda each: each[-1]).pop()
+            del ours[at], theirs[matches[at]]
+    return matches
+
+
+@lru_cache(maxsize=1 << 16)
+def _synonyms(word: str) -> frozenset[str]:
+    return frozenset(name for synset in wordnet.synsets(word) for name in synset.lemma_names() if "_" not in name)
+
+
+def treebank_words(text: str) -> list[str]:
+    """As `nltk.word_tokenize` gives them, in lower case."""
+    found: list[str] = []
+    for sentence in punkt_sentences(text):
+        # The rules for quotes and the closing full stop depend on where in the sentence they stand.
+        pieces = sentence.split(" ")
+        last = max((at for at, piece in enumerate(pieces) if piece[:1].isalnum()), default=0)
+        for at, piece in enumerate(pieces[:last]):
+            found += _tokens(piece, at > 0, True)
+        found += _tokens(" ".join(pieces[last:]), last > 0, False)
+    return found
+
+
+@lru_cache(maxsize=1 << 17)
+def _tokens(piece: str, follows: bool, goes_on: bool) -> list[str]:
+    tokens = word_tokenize("x " * follows + piece + " x" * goes_on, preserve_line=True)
+    return [token.lower() for token in tokens[follows : len(tokens) - goes_on]]

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import chain
 
-from peranssumm.metrics.counts import Counts
+from peranssumm.metrics.counts import Counts, shared_count
 from peranssumm.metrics.language import porter_stem, punkt_sentences
+from peranssumm.text.words import ngrams
 
 _TOKEN = re.compile(r"[a-z0-9]+")
 
@@ -18,11 +19,8 @@ def _tokens(text: str) -> list[str]:
 
 
 def rouge_n(prediction: str, reference: str, n: int) -> float:
-    ours, theirs = (
-        Counter(zip(*(tokens[shift:] for shift in range(n)), strict=False))
-        for tokens in (_tokens(prediction), _tokens(reference))
-    )
-    return Counts((ours & theirs).total(), ours.total(), theirs.total()).f1
+    ours, theirs = (Counter(ngrams(_tokens(text), n)) for text in (prediction, reference))
+    return Counts(shared_count(ours, theirs), ours.total(), theirs.total()).f1
 
 
 def rouge_lsum(prediction: str, reference: str) -> float:
@@ -36,7 +34,7 @@ def rouge_lsum(prediction: str, reference: str) -> float:
         union = {position for other in theirs for position in _common_positions(sentence, masks, other)}
         hits.update(sentence[position] for position in union)
     available = Counter(chain.from_iterable(theirs))
-    return Counts((hits & available).total(), sum(map(len, ours)), available.total()).f1
+    return Counts(shared_count(hits, available), sum(map(len, ours)), available.total()).f1
 
 
 def _common_positions(sentence: list[str], masks: dict[str, int], other: list[str]) -> Iterator[int]:

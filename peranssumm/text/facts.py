@@ -41,16 +41,16 @@ _UNITS = {
     "minute": "min|minute",
     "hour": "h|hr|hour",
     "day": "day",
-    "week": "wk|week",
-    "month": "mo|mth|month",
+    "week": "wk|we[ea]k",
+    "month": "mo|mn?th|month",
     "year": "yr|year",
 }
 _UNIT = re.compile(
     r"(?:\s*(?:-|–|to|or|and)\s*[\d.,/]+|(?: to | or )[a-z]+)?(?: of)?(?: an?)?[\s-]*"
-    rf"(?:{'|'.join(f'(?P<{name}>{forms})' for name, forms in _UNITS.items())})s?(?![a-z])",
+    rf"(?:{'|'.join(f'(?P<{name}>{forms})' for name, forms in _UNITS.items())})s?(?![a-z]|(?<=h)\d)",
     re.IGNORECASE,
 )
-_NEGATION = re.compile(
+NEGATION = re.compile(
     r"\b(?:no|not|never|none|nothing|nobody|neither|nor|without|cannot|\w+n['’‘`´]t"
     r"|(?:do|does|did|is|are|was|were|ca|wo|has|have|had|should|would|could|must|ai)nt)\b",
     re.IGNORECASE,
@@ -74,8 +74,13 @@ def numbers(text: str) -> list[float]:
     return [value for value, _, _ in quantities(text)]
 
 
+def canonical_numbers(text: str) -> str:
+    """ "Two", "2" and "2.0" as one word, set apart from any unit."""
+    return _NUMBER.sub(lambda number: f" {_value(number[0].casefold()):g} ", text)
+
+
 def negations(text: str) -> int:
-    return len(_NEGATION.findall(text))
+    return len(NEGATION.findall(text))
 
 
 def _value(written: str) -> float:

@@ -29,7 +29,7 @@ _HAS_WORD = re.compile(r"\w")
 
 def sentences(text: str) -> list[Range]:
     """Each sentence, without the space around it. Runs of bare punctuation are no sentence."""
-    masked = _mask_links(text)
+    masked = mask_links(text)
     cuts = [0]
     for stop in _STOP.finditer(masked):
         ends = _line_ends_sentence if stop[0][0] == "\n" else _mark_ends_sentence
@@ -40,7 +40,7 @@ def sentences(text: str) -> list[Range]:
 
 def clauses(text: str, sentence: Range) -> list[Range]:
     """The parts of a sentence at which a span may start or end. None exceeds MAX_CLAUSE_CHARS."""
-    part = _mask_links(text[sentence[0] : sentence[1]])
+    part = mask_links(text[sentence[0] : sentence[1]])
     marks = [0, *(mark.end() for mark in _CLAUSE_MARK.finditer(part)), len(part)]
     cuts = [0, *(cut for start, end in pairwise(marks) for cut in _cut_run_on(part, start, end))]
     return _between(text, [sentence[0] + cut for cut in cuts])
@@ -55,7 +55,7 @@ def closed(text: str) -> str:
     return text + "." if text[-1].isalnum() else text
 
 
-def _mask_links(text: str) -> str:
+def mask_links(text: str) -> str:
     return LINK.sub(lambda link: "x" * len(link[0]), text) if _LINK_HINT.search(text) else text
 
 

@@ -1,6 +1,8 @@
 """Words, for comparing what two pieces of text say."""
 
 import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 _WORD = re.compile(r"[^\W_]+")
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|ly|(?<!s)s|e)$")
@@ -18,8 +20,20 @@ def words(text: str) -> list[str]:
     return _WORD.findall(text.lower())
 
 
+@lru_cache(maxsize=1 << 16)
 def stem(word: str) -> str:
     return _ENDING.sub("", word)
+
+
+FUNCTION_STEMS = frozenset(map(stem, FUNCTION_WORDS))
+
+
+def stems(text: str) -> list[str]:
+    return list(map(stem, words(text)))
+
+
+def ngrams(terms: Sequence[str], size: int) -> Iterator[tuple[str, ...]]:
+    return zip(*[terms[shift:] for shift in range(size)], strict=False)
 
 
 def content_stems(text: str) -> list[str]:

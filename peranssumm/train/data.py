@@ -1,16 +1,18 @@
-"""Reads training files and sets validation threads apart."""
+"""Reads training files and sets validation records apart."""
 
 import random
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from peranssumm.errors import RecordError, UsageError, listed
-from peranssumm.formats.json_records import Raw, raw_records
+from peranssumm.formats.documents import read_documents
+from peranssumm.formats.files import raw_records
 from peranssumm.formats.labels import parse_labelled
-from peranssumm.records import Labelled
+from peranssumm.formats.raw import Raw
+from peranssumm.records import Document, Labelled
 from peranssumm.schema import Schema
 from peranssumm.train.fragments import is_fragment_row, parse_fragment_row
-from peranssumm.train.job import TrainingData
+from peranssumm.train.job import Record, TrainingData
 from peranssumm.train.recipe import BaseRecipe, ClassifierRecipe, EmbeddedRecipe
 
 _PUMA = (
@@ -26,7 +28,7 @@ def load_data(
     recipe: BaseRecipe,
     schema: Schema,
     say: Callable[[str], None],
-) -> TrainingData:
+) -> TrainingData[Labelled]:
     raws = [raw for path in files for raw in raw_records(path)]
     fragments = [_fragment(raw, schema) for raw in raws if _is_fragment(raw)]
     if fragments and not isinstance(recipe, EmbeddedRecipe | ClassifierRecipe):
@@ -52,6 +54,34 @@ def load_data(
     return TrainingData(train, valid, fragments, valid_file is None, notes)
 
 
+def load_documents(
+    files: Sequence[Path], valid_file: Path | None, recipe: BaseRecipe, say: Callable[[str], None]
+) -> TrainingData[Document]:
+    train = [document for path in files for document in _documents(path, say)]
+    if valid_file:
+        # Different patients' reports can be identical, so only the same text under the same id is a leak.
+        valid, known = _documents(valid_file, say), {(each.id, each.fingerprint()) for each in train}
+        _refuse_shared("id", [each.id for each in valid if (each.id, each.fingerprint()) in known], valid_file)
+    else:
+        train, valid = _split(train, recipe)
+    if not train or not valid:
+        raise UsageError("training needs at least two different documents with a reference. Add more to --data.")
+    say(f"Documents: {len(train)} to train on, {len(valid)} to validate on.")
+    return TrainingData(train, valid, (), valid_file is None, ())
+
+
+def _documents(path: Path, say: Callable[[str], None]) -> list[Document]:
+    documents = list(read_documents(path))
+    if failed := next((each for each in documents if each.error), None):
+        raise UsageError(failed.error)
+    usable = [each for each in documents if (each.reference or "").strip()]
+    if not usable:
+        raise UsageError(f'{path}: no document has a "reference". Add the summary that each should get.')
+    if len(usable) < len(documents):
+        say(f"{path}: {len(documents) - len(usable)} documents dropped: they have no reference.")
+    return usable
+
+
 def _is_fragment(raw: Raw) -> bool:
     return isinstance(raw.value, dict) and is_fragment_row(raw.fields())
 
@@ -71,24 +101,27 @@ def _threads(raws: Sequence[Raw], schema: Schema) -> list[Labelled]:
     return [record for record in records if any(answer.strip() for answer in record.thread.answers)]
 
 
-def _split(threads: Sequence[Labelled], recipe: BaseRecipe) -> tuple[list[Labelled], list[Labelled]]:
-    """Copies of one thread stay on one side."""
-    prints = sorted({each.thread.fingerprint() for each in threads})
+def _split(records: Sequence[Record], recipe: BaseRecipe) -> tuple[list[Record], list[Record]]:
+    """Copies of one text stay on one side."""
+    prints = sorted({each.fingerprint() for each in records})
     count = min(max(round(len(prints) * recipe.valid_share), 1), len(prints))
     held = set(random.Random(recipe.seed).sample(prints, count))
     return (
-        [each for each in threads if each.thread.fingerprint() not in held],
-        [each for each in threads if each.thread.fingerprint() in held],
+        [each for each in records if each.fingerprint() not in held],
+        [each for each in records if each.fingerprint() in held],
     )
 
 
 def _require_apart(train: Sequence[Labelled], valid: Sequence[Labelled], valid_file: Path) -> None:
-    prints = {each.thread.fingerprint() for each in train}
+    prints = {each.fingerprint() for each in train}
     titles = {(each.uri, each.thread.question) for each in train}
-    if shared := [
-        each.uri for each in valid if each.thread.fingerprint() in prints or (each.uri, each.thread.question) in titles
-    ]:
+    shared = [each.uri for each in valid if each.fingerprint() in prints or (each.uri, each.thread.question) in titles]
+    _refuse_shared("uri", shared, valid_file)
+
+
+def _refuse_shared(field: str, shared: Sequence[str], valid_file: Path) -> None:
+    if shared:
         raise UsageError(
-            f"{valid_file}: uri {listed(shared)} also in the training data, so its scores would flatter. "
+            f"{valid_file}: {field} {listed(shared)} also in the training data, so its scores would flatter. "
             "Remove them from one file, or leave out --valid."
         )

@@ -7,7 +7,6 @@ from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import torch
 from accelerate import PartialState
 from torch.utils.data import Sampler
@@ -15,6 +14,7 @@ from transformers import Trainer
 from transformers.integrations import get_available_reporting_integrations
 from transformers.trainer_pt_utils import LengthGroupedSampler
 
+from peranssumm.batching import padded
 from peranssumm.errors import UsageError, listed
 from peranssumm.pretrained import has_native_bfloat16
 from peranssumm.train.recipe import AdaptedRecipe, BaseRecipe
@@ -90,7 +90,7 @@ def trainer_settings(recipe: BaseRecipe, checkpoints: Path) -> dict[str, Any]:
 
 
 class _EpochOrder(Sampler[int]):
-    """Trainer's length-grouped order, but from the seed and the epoch alone, so that a resumed run repeats it."""
+    """Batches of like lengths in a random order, from the seed and the epoch alone so that a resumed run repeats it."""
 
     def __init__(self, lengths: list[int], batch_size: int, seed: int) -> None:
         self._lengths, self._batch_size, self._seed, self._epoch = lengths, batch_size, seed, 0
@@ -103,13 +103,17 @@ class _EpochOrder(Sampler[int]):
 
     def __iter__(self) -> Iterator[int]:
         generator = torch.Generator().manual_seed(self._seed * 1000 + self._epoch)
-        return iter(LengthGroupedSampler(self._batch_size, lengths=self._lengths, generator=generator))
+        order = list(LengthGroupedSampler(self._batch_size, lengths=self._lengths, generator=generator))
+        # Left as they are, batches run from long to short, and length goes with the label.
+        whole = len(order) // self._batch_size * self._batch_size
+        batches = torch.tensor(order[:whole], dtype=torch.long).view(-1, self._batch_size)
+        return iter(batches[torch.randperm(len(batches), generator=generator)].flatten().tolist() + order[whole:])
 
 
 class GroupingTrainer(Trainer):
     def _get_train_sampler(self, train_dataset: Any = None) -> Sampler[int]:
         examples: Any = train_dataset or self.train_dataset
-        lengths = [len(example["input_ids"]) for example in examples]
+        lengths = [example["length"] if "length" in example else len(example["input_ids"]) for example in examples]
         return _EpochOrder(lengths, self.args.train_batch_size * self.args.gradient_accumulation_steps, self.args.seed)
 
 
@@ -128,12 +132,5 @@ def fit(trainer: Trainer) -> list[float]:
 
 def pad_batch(examples: Sequence[Mapping[str, Any]], fill: Mapping[str, int] | None = None) -> dict[str, torch.Tensor]:
     """Stack each field, padding every dimension at its end, with zeros unless `fill` names a value."""
-    batch = {}
-    for key in examples[0]:
-        arrays = [np.asarray(example[key]) for example in examples]
-        shape = np.max([array.shape for array in arrays], axis=0)
-        padded = np.full((len(arrays), *shape), (fill or {}).get(key, 0), arrays[0].dtype)
-        for row, array in zip(padded, arrays, strict=True):
-            row[tuple(map(slice, array.shape))] = array
-        batch[key] = torch.from_numpy(padded)
-    return batch
+    keys = [key for key in examples[0] if key != "length"]
+    return {key: padded([example[key] for example in examples], (fill or {}).get(key, 0)) for key in keys}

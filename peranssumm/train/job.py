@@ -4,26 +4,28 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from peranssumm.errors import UsageError
-from peranssumm.records import Labelled
+from peranssumm.records import Document, Labelled
 from peranssumm.schema import Schema
+
+Record = TypeVar("Record", Labelled, Document)
 
 
 @dataclass(frozen=True, slots=True)
-class TrainingData:
-    train: Sequence[Labelled]
-    valid: Sequence[Labelled]
+class TrainingData(Generic[Record]):
+    train: Sequence[Record]
+    valid: Sequence[Record]
     fragments: Sequence[Labelled]  # Spans without their answers.
     held_out: bool  # `valid` is a slice of the training file, not a file of its own.
     notes: Sequence[str]  # What the model card must say about the data.
 
 
 @dataclass(frozen=True, slots=True)
-class Job:
+class Job(Generic[Record]):
     schema: Schema
-    data: TrainingData
+    data: TrainingData[Record]
     out: Path
     say: Callable[[str], None]
 

@@ -16,7 +16,8 @@ def require_memory(recipe: Recipe) -> None:
     with loading(recipe.base_model), torch.device("meta"):
         parameters = AutoModel.from_config(AutoConfig.from_pretrained(recipe.base_model)).num_parameters()
     if not isinstance(recipe, AdaptedRecipe) or not recipe.lora:
-        each, remedy = 10.0 if recipe.optimizer == "adamw_8bit" else 16.0, "--set lora.rank=16"
+        each = 10.0 if recipe.optimizer == "adamw_8bit" else 16.0
+        remedy = "--set lora.rank=16" if isinstance(recipe, AdaptedRecipe) else "--set optimizer=adamw_8bit"
     elif recipe.four_bit:
         each, remedy = 0.6, "a larger machine"
     else:

@@ -33,7 +33,7 @@ class BaseRecipe(_Strict):
     learning_rate: PositiveFloat = 2e-5
     batch_size: PositiveInt = 8
     accumulation: PositiveInt = 1
-    warmup: Share = 0.1
+    warmup: Share | PositiveInt = 0.1
     weight_decay: Share = 0.0
     optimizer: Literal["adamw_torch_fused", "adamw_8bit"] = "adamw_torch_fused"
     precision: Literal["auto", "fp32", "bf16", "fp16"] = "auto"
@@ -87,7 +87,30 @@ class SummarizerRecipe(ChatRecipe):
     adapters: Literal["one", "per-perspective"] = "one"
 
 
-Recipe = EmbeddedRecipe | TaggerRecipe | ClassifierRecipe | ExtractorRecipe | SummarizerRecipe
+class CondenserRecipe(BaseRecipe):
+    kind: Literal["condenser"]
+    max_tokens: Annotated[int, Field(ge=32)] = 1024
+    max_summary_tokens: Annotated[int, Field(ge=8)] = 128
+    beams: Annotated[int, Field(ge=1, le=64)] = 6
+    guidance: Literal["none", "reference", "oracle", "nearest"] = "none"
+    validate_every: PositiveFloat | None = None
+    freeze_embeddings: bool = False
+
+
+class RerankerRecipe(BaseRecipe):
+    kind: Literal["reranker"]
+    max_tokens: Annotated[int, Field(ge=32)] = 512
+    generator: str = "question-summarizer"
+    folds: Annotated[int, Field(ge=2)] = 4
+    candidates: Annotated[int, Field(ge=2, le=64)] = 16
+    shortlist: PositiveInt = 8
+    outer_margin: Annotated[float, Field(ge=0)] = 0.01
+    inner_margin: Annotated[float, Field(ge=0)] = 0.001
+    outer_weight: Annotated[float, Field(ge=0, le=1)] = 0.4
+
+
+DocumentRecipe = CondenserRecipe | RerankerRecipe
+Recipe = EmbeddedRecipe | TaggerRecipe | ClassifierRecipe | ExtractorRecipe | SummarizerRecipe | DocumentRecipe
 _RECIPE: TypeAdapter[Recipe] = TypeAdapter(Annotated[Recipe, Field(discriminator="kind")])
 
 
@@ -98,11 +121,8 @@ def packaged_recipes() -> dict[str, Traversable]:
 
 def load_recipe(name: str, settings: Sequence[str] = ()) -> Recipe:
     """A packaged recipe or a file, with `key=value` settings laid over it."""
-    source = packaged_recipes().get(name, Path(name))
     try:
-        data = yaml.safe_load(source.read_bytes())
-        if not isinstance(data, dict):
-            raise UsageError(f"{name}: a recipe is a YAML mapping. Start from one in adapters/.")
+        data = _read(name, packaged_recipes().get(name, Path(name)))
         for setting in settings:
             _apply(setting, data)
         return _RECIPE.validate_python(data)
@@ -113,6 +133,18 @@ def load_recipe(name: str, settings: Sequence[str] = ()) -> Recipe:
     except ValidationError as error:
         faults = [f"{'.'.join(map(str, each['loc'][1:])) or 'kind'}: {each['msg']}" for each in error.errors()]
         raise UsageError(f"{name}: {'; '.join(faults)}. docs/training.md lists the settings.") from error
+
+
+def _read(name: str, source: Traversable) -> dict[str, Any]:
+    data = yaml.safe_load(source.read_bytes())
+    if not isinstance(data, dict):
+        raise UsageError(f"{name}: a recipe is a YAML mapping. Start from one in adapters/.")
+    if "extends" not in data:
+        return data
+    parent = str(data.pop("extends"))
+    if parent not in packaged_recipes():
+        raise UsageError(f"{name}: extends: {parent} is no packaged recipe. `peranssumm train --list` shows them.")
+    return _read(parent, packaged_recipes()[parent]) | data
 
 
 def _apply(setting: str, data: dict[str, Any]) -> None:

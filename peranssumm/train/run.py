@@ -7,16 +7,18 @@ from collections.abc import Callable, Sequence
 from importlib import import_module
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
 import jinja2
 import yaml
 
 from peranssumm.errors import UsageError, needs_extra
 from peranssumm.manifest import Manifest, find_manifest
+from peranssumm.records import Document, Labelled
 from peranssumm.schema import Schema
-from peranssumm.train.data import load_data
+from peranssumm.train.data import load_data, load_documents
 from peranssumm.train.job import Job, Trained
-from peranssumm.train.recipe import Recipe
+from peranssumm.train.recipe import DocumentRecipe, Recipe
 from peranssumm.train.unsloth import uses_unsloth
 
 # Present while a run is unfinished; it says which run the checkpoints belong to.
@@ -44,7 +46,11 @@ def run_training(
         # A relative path would break as soon as the model is used from another directory.
         recipe = recipe.model_copy(update={"base_model": str(Path(recipe.base_model).resolve())})
     require_loggers(recipe)
-    job = Job(schema, load_data(data, valid, recipe, schema, say), out, say)
+    job: Job[Any]
+    if isinstance(recipe, DocumentRecipe):
+        job = Job(schema, load_documents(data, valid, recipe, say), out, say)
+    else:
+        job = Job(schema, load_data(data, valid, recipe, schema, say), out, say)
     signature = _signature(recipe, job)
     _require_free(out, signature)
     require_memory(recipe)
@@ -70,9 +76,15 @@ def run_training(
 
 def _signature(recipe: Recipe, job: Job) -> str:
     parts = job.data.train, job.data.valid, job.data.fragments
-    labels = [[(each.thread.fingerprint(), each.quotes, each.summaries) for each in part] for part in parts]
+    labels = [[_labels(each) for each in part] for part in parts]
     settings = recipe.model_dump(exclude={"description", "report_to", "save_steps"})
     return hashlib.sha256(json.dumps([settings, job.schema.to_dict(), labels]).encode()).hexdigest()
+
+
+def _labels(record: Labelled | Document) -> tuple[Any, ...]:
+    if isinstance(record, Document):
+        return record.fingerprint(), record.reference, record.candidates
+    return record.fingerprint(), record.quotes, record.summaries
 
 
 def _require_free(out: Path, signature: str) -> None:
@@ -105,7 +117,7 @@ def _manifest(recipe: Recipe, job: Job, trained: Trained) -> Manifest:
         recipe.model_dump(),
         {name: round(score, 4) for name, score in trained.scores.items()},
         trained.losses,
-        sorted({record.thread.fingerprint() for record in records}),
+        sorted({record.fingerprint() for record in records}),
     )
 
 

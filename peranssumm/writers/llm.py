@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from peranssumm.checks.claims import Source
 from peranssumm.llm.asking import Asker, Task
@@ -13,6 +13,7 @@ from peranssumm.llm.prompting import Prompter
 from peranssumm.llm.replies import final_text
 from peranssumm.llm.settings import Prompting
 from peranssumm.records import Evidence, Labelled, Rejected, Summary, Thread
+from peranssumm.reranking.chooser import Chooser
 from peranssumm.text.sentences import closed
 from peranssumm.writers.citing import cite
 from peranssumm.writers.extractive import ExtractiveWriter
@@ -68,35 +69,60 @@ class SummaryPrompts:
         )
 
 
+@dataclass(frozen=True, slots=True)
+class Sampling:
+    count: int
+    chooser: Chooser
+    keep_candidates: bool
+
+
 class LlmWriter:
-    def __init__(self, prompts: SummaryPrompts, asker: Asker, stand_in: ExtractiveWriter) -> None:
+    def __init__(
+        self, prompts: SummaryPrompts, asker: Asker, stand_in: ExtractiveWriter, sampling: Sampling | None = None
+    ) -> None:
         self.origin = asker.origin
-        self._prompts, self._asker, self._stand_in = prompts, asker, stand_in
+        self._prompts, self._asker, self._stand_in, self._sampling = prompts, asker, stand_in, sampling
 
     def write(self, thread: Thread, evidence: Sequence[Evidence]) -> tuple[dict[str, Summary], list[Rejected]]:
         source = Source.of(thread)
-        drafts = self._asker.map(lambda each: self._draft(thread, each), evidence)
+        count = self._sampling.count if self._sampling else 1
+        drafts = self._asker.map(lambda each: self._drafts(thread, each, count), evidence)
         summaries, rejected = {}, []
-        for each, draft in zip(evidence, drafts, strict=True):
-            summary, refused = self._checked(thread, each, draft, source)
-            rejected += refused
-            if summary is None:
-                summary = replace(self._stand_in.write(thread, [each])[0][each.perspective], fallback=True)
-            summaries[each.perspective] = summary
+        for each, texts in zip(evidence, drafts, strict=True):
+            checked = [self._checked(thread, each, text, source) for text in texts]
+            rejected += dict.fromkeys(refusal for _, refused in checked for refusal in refused)
+            # What is left of a sample that had a sentence refused is used only if no sample is whole.
+            whole = [summary for summary, refused in checked if summary and not refused]
+            if usable := whole or [summary for summary, _ in checked if summary]:
+                summaries[each.perspective] = self._best(thread, each, usable)
+            else:
+                stand_in = self._stand_in.write(thread, [each])[0][each.perspective]
+                summaries[each.perspective] = replace(stand_in, fallback=True)
         return summaries, rejected
 
-    def _draft(self, thread: Thread, evidence: Evidence) -> str:
-        parts = tuple(samples[0] for samples in self._asker.run(self._prompts.task(thread, evidence)))
+    def _best(self, thread: Thread, evidence: Evidence, candidates: Sequence[Summary]) -> Summary:
+        if not self._sampling:
+            return candidates[0]
+        source = "\n".join([span.text for span in evidence.spans] or [thread.answers[at] for at in evidence.answers])
+        ranking = tuple(self._sampling.chooser.rank(source, [each.text for each in candidates]))
+        best = next(each for each in candidates if each.text == ranking[0].text)
+        return replace(best, ranking=ranking) if self._sampling.keep_candidates else best
+
+    def _drafts(self, thread: Thread, evidence: Evidence, count: int) -> list[str]:
+        pieces = self._asker.run(self._prompts.task(thread, evidence), count)
+        parts = tuple(samples[0] for samples in pieces)
         if len(parts) <= 1 or 2 * sum(map(len, parts)) > sum(map(len, thread.answers)):
-            return "\n".join(parts)
+            return ["\n".join(samples[at] for samples in pieces) for at in range(count)]
         # The summaries of a long thread's pieces are themselves summarized, while that shortens them.
-        return self._draft(replace(thread, answers=parts), Evidence(evidence.perspective, tuple(range(len(parts))), ()))
+        return self._drafts(
+            replace(thread, answers=parts), Evidence(evidence.perspective, tuple(range(len(parts))), ()), count
+        )
 
     def _checked(
         self, thread: Thread, evidence: Evidence, draft: str, source: Source
     ) -> tuple[Summary | None, list[Rejected]]:
         perspective = self._prompts.perspectives[evidence.perspective]
-        kept, rejected = source.review(perspective, _DECORATION.sub("", draft))
+        kept, rejected = source.review(_DECORATION.sub("", draft), perspective)
         claims = [perspective.without_lead(text) for text in kept]
         sources = cite(thread, self._prompts.answers_shown(thread, evidence), claims)
         if not sources:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from rapidfuzz.distance import OSA
 
-from peranssumm.checks.claims import is_drug
+from peranssumm.checks.drugs import is_drug
 from peranssumm.schema import Perspective
 from peranssumm.text.tidying import capitalised
 from peranssumm.text.words import FUNCTION_WORDS

@@ -1,0 +1,30 @@
+"""Refits the blend that ships with the embedded encoder, to files of documents with candidates and references."""
+
+import argparse
+import zlib
+from pathlib import Path
+
+import peranssumm
+from peranssumm.assembly import Assembly
+from peranssumm.options import Options
+from peranssumm.reranking.views import Views
+from peranssumm.train.blending import fit_views, fit_words
+from dataclasses import replace
+
+
+def main() -> None:
+    arguments = argparse.ArgumentParser(description=__doc__)
+    arguments.add_argument("files", nargs="+", type=Path)
+    documents = [each for path in arguments.parse_args().files for each in peranssumm.read_documents(path)]
+    # The summaries of one thread stay together.
+    held = [each for each in documents if zlib.crc32(each.id.partition("/")[0].encode()) % 3 == 0]
+    encoder = Assembly("summarize", Options()).encoder()
+    views = [Views.of(each.source, each.candidates or (), encoder.embed_each) for each in held]
+    others = fit_words([each for each in documents if each not in held])
+    weights = fit_views(others, views, [each.reference or "" for each in held]).view_weights
+    replace(fit_words(documents), view_weights=weights).save(Path(peranssumm.__file__).parent / "reranking")
+    print("Weights of outer, inner and expected ROUGE-1:", weights)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,25 @@
+"""`prepare`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from peranssumm.cli.console import say, show_figures, started, with_progress
+
+
+def prepare(
+    corpus: Annotated[Literal["mimic"], typer.Argument(help="The corpus that FILE comes from.")],
+    file: Annotated[str, typer.Argument(help="MIMIC-III's NOTEEVENTS.csv, gzipped or not.")],
+    out: Annotated[Path, typer.Option(help="Gets {discharge,echo,radiology}/{train,valid,test}.jsonl.")],
+) -> None:
+    """Turn clinical notes into pairs of a report and its summary."""
+    from peranssumm.formats.mimic import build_corpora, read_notes
+
+    notes = started(read_notes(file))
+    built = build_corpora(with_progress(notes, "notes") if sys.stderr.isatty() else notes, out)
+    show_figures("Corpus", built.table())
+    say(f"Skipped {built.skipped.total():,} notes.")
+    for reason, count in built.skipped.most_common():
+        say(f"  {count:,} {reason}")

@@ -1,0 +1,1 @@
+"""One short summary of a patient's question or of a clinical report."""

@@ -1,0 +1,125 @@
+"""The rows of CSV, Excel and Parquet files, under their header's names."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import date, time, timedelta
+from itertools import chain, count, islice
+from typing import Any, BinaryIO
+
+from peranssumm.errors import RecordError, UsageError, needs_extra
+from peranssumm.formats.columns import Columns
+from peranssumm.formats.raw import Raw, require_decoded
+
+HEADER_WITHIN = 30  # Rows. Titles and notes may stand above the header.
+MAX_CELL_CHARACTERS = 1 << 23
+_SEPARATORS = ",;\t|"
+_EXCEL_ESCAPE = re.compile("_x000D_")
+
+
+def delimited_rows(lines: Iterator[str], name: str, columns: Columns) -> Iterator[Raw]:
+    """The separator is the one under which the best header appears."""
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_CHARACTERS))
+    head = list(islice(lines, HEADER_WITHIN))
+    splits = {
+        each: [next(csv.reader([line[:10_000].strip("\r\n")], delimiter=each), []) for line in head]
+        for each in _SEPARATORS
+    }
+    separator = max(splits, key=lambda each: max((_merit(row, columns) for row in splits[each]), default=(0, 0)))
+    header = _header_row(splits[separator], columns)
+    # "a, b" puts a space before each cell, which is then no part of it.
+    spaced = bool(head) and all(cell.startswith(" ") for cell in splits[separator][header][1:] or [""])
+    reader = csv.reader(
+        chain(head[header:], lines), delimiter=separator, skipinitialspace=spaced, strict=separator != "\t"
+    )
+    first_line = header + 1
+
+    def numbered() -> Iterator[tuple[int, Sequence[Any]]]:
+        nonlocal first_line
+        for number, row in enumerate(reader, header + 1):
+            yield number, row
+            first_line = header + reader.line_num + 1
+
+    try:
+        yield from _records(numbered(), name, count(1))
+    except csv.Error as error:
+        raise UsageError(
+            f'{name}, line {first_line}: broken quoting ({error}). Put the cell in quotes, and double each " inside it.'
+        ) from error
+
+
+def workbook_rows(binary: BinaryIO, name: str, columns: Columns) -> Iterator[Raw]:
+    """Every sheet whose header is as good as the best one's."""
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(binary.read()))
+        sheets = {title: book.get_sheet_by_name(title).to_python(skip_empty_area=False) for title in book.sheet_names}
+    except CalamineError as error:
+        raise UsageError(f"{name}: cannot read it as a workbook: {error}. Unzip it, or save it as .xlsx.") from error
+    heads = {title: [list(map(_cell, row)) for row in rows[:HEADER_WITHIN]] for title, rows in sheets.items() if rows}
+    headers = {title: _header_row(head, columns) for title, head in heads.items()}
+    known = {title: len(columns.roles(heads[title][at])) for title, at in headers.items()}
+    numbers = count(1)
+    for title, at in headers.items():
+        if known[title] == max(known.values()):
+            rows = ((number, list(map(_cell, row))) for number, row in enumerate(sheets[title][at:], at + 1))
+            yield from _records(rows, f'{name}, sheet "{title}"', numbers)
+
+
+def parquet_rows(binary: BinaryIO, name: str) -> Iterator[Raw]:
+    with needs_extra("parquet"):
+        from pyarrow import ArrowException, parquet
+    try:
+        batches = parquet.ParquetFile(binary if binary.seekable() else io.BytesIO(binary.read())).iter_batches(512)
+        for number, row in enumerate((row for batch in batches for row in batch.to_pylist()), 1):
+            yield Raw(row, f"{name}, row {number}", number)
+    except ArrowException as error:
+        raise UsageError(f"{name}: cannot read it as Parquet: {error}. Export it again.") from error
+
+
+def _merit(row: Sequence[str], columns: Columns) -> tuple[int, int]:
+    """How much a row looks like a header: by the names known, then by its short, filled cells."""
+    return len(columns.roles(row)), sum(0 < len(cell.strip()) < 40 for cell in row)
+
+
+def _header_row(rows: Sequence[Sequence[str]], columns: Columns) -> int:
+    return max(range(len(rows)), key=lambda at: _merit(rows[at], columns), default=0)
+
+
+def _records(rows: Iterable[tuple[int, Sequence[str]]], name: str, numbers: Iterator[int]) -> Iterator[Raw]:
+    filled = ((number, row) for number, row in rows if any(cell.strip() for cell in row))
+    _, header = next(filled, (0, []))
+    names = _distinct(header)
+    for number, row in filled:
+        if list(row) == list(header):  # Files that were joined end to end repeat it.
+            continue
+        value: Any = {
+            column: cell for column, cell in zip(names, chain(row, [""] * len(names)), strict=False) if column
+        }
+        try:
+            require_decoded("".join(row))
+            if any(cell.strip() for cell in row[len(names) :]):
+                raise RecordError(
+                    f"{len(row)} cells under {len(names)} names. Quote each cell that holds the separator."
+                )
+        except RecordError as error:
+            value = error
+        yield Raw(value, f"{name}, row {number}", next(numbers))
+
+
+def _distinct(header: Sequence[str]) -> list[str]:
+    """A second "answer" becomes "answer 2"."""
+    names = [name.strip().lower() for name in header]
+    return [
+        f"{name} {names[:at].count(name) + 1}" if name and name in names[:at] else name for at, name in enumerate(names)
+    ]
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    if isinstance(value, date | time | timedelta | bool):
+        return str(value)
+    return _EXCEL_ESCAPE.sub("\r", str(value))

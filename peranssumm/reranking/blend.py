@@ -1,0 +1,51 @@
+"""The blend: both views, and the ROUGE-1 to expect from how likely a reference is to use each word."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from functools import cache
+from importlib.resources import files
+from importlib.resources.abc import Traversable
+from pathlib import Path
+
+import numpy as np
+
+from peranssumm.reranking.overlap import Uses
+from peranssumm.reranking.views import Views
+
+BLEND_FILE = "blend.json"
+
+
+@dataclass(frozen=True, slots=True)
+class Blend:
+    use_weights: list[float]
+    word_offsets: Mapping[str, float]  # How much more, or less, references like a common word than its features say.
+    length_weights: list[float]
+    view_weights: list[float]  # Outer, inner, expected ROUGE-1.
+
+    def scores(self, views: Views) -> np.ndarray:
+        return self.features(views) @ self.view_weights
+
+    def features(self, views: Views) -> np.ndarray:
+        uses = Uses.of(views.source, views.texts)
+        logits = uses.use_features() @ self.use_weights + [self.word_offsets.get(word, 0) for word, _ in uses.uses]
+        length = np.exp(uses.length_features() @ self.length_weights)
+        expected = 2 * (uses.held @ sigmoid(logits)) / (uses.held.sum(1) + length)
+        return np.column_stack([views.outer, views.inner, expected])
+
+    def save(self, directory: Path) -> None:
+        (directory / BLEND_FILE).write_text(json.dumps(asdict(self)) + "\n", encoding="utf-8")
+
+    @staticmethod
+    def load(directory: Traversable) -> "Blend":
+        return Blend(**json.loads((directory / BLEND_FILE).read_bytes()))
+
+
+@cache
+def packaged_blend() -> Blend:
+    """Fitted to the embedded encoder's views."""
+    return Blend.load(files("peranssumm.reranking"))
+
+
+def sigmoid(logits: np.ndarray) -> np.ndarray:
+    return (1 + np.tanh(logits / 2)) / 2

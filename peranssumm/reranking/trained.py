@@ -1,0 +1,44 @@
+"""A trained re-ranker's encoder."""
+
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from peranssumm.batching import BATCH_TOKENS, PADDING, encode_windows, like_lengths, padded, token_windows
+from peranssumm.manifest import Manifest
+from peranssumm.pretrained import load_for_inference, load_tokenizer, loading, torch, transformers
+from peranssumm.reranking.blend import Blend
+from peranssumm.reranking.chooser import Chooser
+
+
+def text_vectors(encoder: Any, ids: torch.Tensor) -> torch.Tensor:
+    """The mean over all of each text's windows, at unit length."""
+    states, mask = encode_windows(encoder, ids)
+    return torch.nn.functional.normalize((states.float() * mask[..., None]).sum(1), dim=-1)
+
+
+class TextEncoder:
+    def __init__(self, model: Any, tokenizer: Any, max_tokens: int) -> None:
+        self._model, self._tokenizer, self._max_tokens = model, tokenizer, max_tokens
+        self._running = threading.Lock()  # torch already uses every core.
+
+    @torch.inference_mode()
+    def __call__(self, texts: Sequence[str]) -> np.ndarray:
+        vectors = np.empty((len(texts), self._model.config.hidden_size), np.float32)
+        with self._running:
+            ids = [token_windows(self._tokenizer, text, self._max_tokens) for text in texts]
+            for batch in like_lengths([each.size for each in ids], BATCH_TOKENS):
+                vectors[batch] = text_vectors(self._model, padded([ids[index] for index in batch], PADDING)).cpu()
+        return vectors
+
+
+def load_chooser(directory: Path, manifest: Manifest) -> Chooser:
+    settings = manifest.settings
+    model = load_for_inference(transformers.AutoModel, directory, {})
+    with loading(directory):
+        blend = Blend.load(directory)
+    encoder = TextEncoder(model, load_tokenizer(directory), settings["max_tokens"])
+    return Chooser(manifest.origin, encoder, blend, settings["rule"], settings["shortlist"])

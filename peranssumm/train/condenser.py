@@ -1,0 +1,169 @@
+"""Fine-tunes a sequence-to-sequence model on questions or reports, with or without summary guidance."""
+
+from collections import Counter
+from collections.abc import Sequence
+from copy import deepcopy
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+import torch
+from transformers import AutoConfig, EncoderDecoderModel, GenerationConfig, TrainingArguments, set_seed
+from transformers.modeling_outputs import BaseModelOutput
+from transformers.trainer_utils import EvalLoopOutput
+
+from peranssumm.batching import PADDING, encode_windows
+from peranssumm.condensing.generator import Generator, model_class
+from peranssumm.condensing.guidance import Guides
+from peranssumm.errors import UsageError
+from peranssumm.metrics.rouge import rouge_n
+from peranssumm.pretrained import load_tokenizer, loading
+from peranssumm.records import Document
+from peranssumm.train.adapting import save
+from peranssumm.train.fitting import (
+    IGNORED,
+    GroupingTrainer,
+    attention_for_training,
+    fit,
+    frozen_dtype,
+    is_main_process,
+    pad_batch,
+    trainer_settings,
+)
+from peranssumm.train.job import Job, Trained, window_fate
+from peranssumm.train.recipe import CondenserRecipe
+
+# Long enough to let a drug's name come twice, short enough to end a loop.
+NO_REPEAT_TOKENS = 8
+
+
+def train(recipe: CondenserRecipe, job: Job[Document]) -> Trained:
+    if recipe.guidance != "none":
+        job.say(f"{job.out} will hold summaries of the training reports. Protect it as you protect those reports.")
+    generator, losses = fit_generator(recipe, job, job.data.train, job.checkpoints)
+    save(job.out, generator.model, generator.tokenizer)
+    if generator.guides and is_main_process():
+        generator.guides.save(job.out)
+    settings = recipe.model_dump(include={"max_tokens", "beams", "guidance"})
+    return Trained(settings, _scores(generator, recipe, job.data.valid), losses)
+
+
+def fit_generator(
+    recipe: CondenserRecipe, job: Job[Document], documents: Sequence[Document], checkpoints: Path
+) -> tuple[Generator, list[float]]:
+    guides = None if recipe.guidance == "none" else Guides.of(documents, recipe.guidance, recipe.seed)
+    generator = Generator(*_load(recipe), recipe.max_tokens, guides)
+    examples, fates = _examples(generator, documents, recipe.max_summary_tokens)
+    job.announce(fates)
+    settings = trainer_settings(recipe, checkpoints)
+    if recipe.validate_every:
+        steps = max(round(recipe.validate_every * len(examples) / recipe.batch_size / recipe.accumulation), 1)
+        settings |= {"eval_strategy": "steps", "eval_steps": steps, "save_steps": steps}
+        settings |= {"load_best_model_at_end": True, "metric_for_best_model": "ROUGE1"}
+
+    class ValidatingTrainer(GroupingTrainer):
+        def evaluation_loop(self, *_: Any, **__: Any) -> EvalLoopOutput:
+            scores = {f"eval_{key}": value for key, value in _scores(generator, recipe, job.data.valid).items()}
+            return EvalLoopOutput(np.empty(0), None, scores, len(job.data.valid))
+
+    network = _Network(generator.model, fmean(len(each["labels"]) for each in examples))
+    collate = partial(pad_batch, fill={"input_ids": PADDING, "guidance_ids": PADDING, "labels": IGNORED})
+    return generator, fit(ValidatingTrainer(network, TrainingArguments(**settings), collate, examples, examples[:1]))
+
+
+def quick_copy(generator: Generator, recipe: CondenserRecipe) -> Generator:
+    """For generating during training, in the recipe's precision."""
+    return replace(generator, model=deepcopy(generator.model).to(frozen_dtype(recipe)).eval())
+
+
+class _Network(torch.nn.Module):
+    _keys_to_ignore_on_save = None  # Trainer reads it on resuming.
+
+    def __init__(self, model: Any, usual_length: float) -> None:
+        super().__init__()
+        self.model, self._usual_length = model, usual_length
+
+    def forward(self, input_ids: Any, labels: Any, guidance_ids: Any = None) -> dict[str, torch.Tensor]:
+        states, mask = encode_windows(self.model.get_encoder(), input_ids)
+        logits = self.model(
+            encoder_outputs=BaseModelOutput(states),
+            attention_mask=mask.long(),
+            decoder_input_ids=self.model.prepare_decoder_input_ids_from_labels(labels),
+            use_cache=False,
+            **{} if guidance_ids is None else {"guidance": self.model.encode_guidance(guidance_ids)},
+        ).logits
+        total = torch.nn.functional.cross_entropy(logits.flatten(0, 1), labels.flatten(), reduction="sum")
+        # Batches are grouped by length, so a mean over each batch's own tokens would favour short summaries.
+        return {"loss": total / (len(labels) * self._usual_length)}
+
+    def state_dict(self, *arguments: Any, **options: Any) -> Any:
+        """Tied weights once each, as safetensors demands."""
+        return {name: value.detach() for name, value in self.named_parameters()}
+
+
+def _load(recipe: CondenserRecipe) -> tuple[Any, Any]:
+    set_seed(recipe.seed)
+    tokenizer = load_tokenizer(recipe.base_model)
+    options = {"dtype": torch.float32, **attention_for_training()}
+    with loading(recipe.base_model):
+        config = AutoConfig.from_pretrained(recipe.base_model)
+        if recipe.guidance != "none" and config.model_type != "bart":
+            raise UsageError(f"guidance needs a BART model, and {recipe.base_model} is none. Add --set guidance=none.")
+        if max(recipe.max_tokens, recipe.max_summary_tokens) > getattr(config, "max_position_embeddings", np.inf):
+            raise UsageError(
+                f"{recipe.base_model} reads {config.max_position_embeddings} tokens at most. Lower max_tokens."
+            )
+        if config.is_encoder_decoder:
+            model = model_class(recipe.guidance).from_pretrained(recipe.base_model, **options)
+        else:  # BERT2BERT: one encoder's weights start both halves.
+            halves = {f"{half}_{key}": value for half in ("encoder", "decoder") for key, value in options.items()}
+            model = EncoderDecoderModel.from_encoder_decoder_pretrained(recipe.base_model, recipe.base_model, **halves)
+            model.encoder.pooler = None
+            model.config.pad_token_id = tokenizer.pad_token_id
+            model.config.decoder_start_token_id = tokenizer("")["input_ids"][0]
+    if recipe.guidance != "none":
+        model.start_as_plain_bart()
+    if recipe.freeze_embeddings:
+        model.get_input_embeddings().requires_grad_(False)
+    *opening, closing = tokenizer("")["input_ids"]
+    model.generation_config = GenerationConfig(
+        decoder_start_token_id=model.config.decoder_start_token_id,
+        forced_bos_token_id=opening[0] if opening else None,
+        eos_token_id=closing,
+        pad_token_id=tokenizer.pad_token_id,
+        num_beams=recipe.beams,
+        max_new_tokens=recipe.max_summary_tokens,
+        no_repeat_ngram_size=NO_REPEAT_TOKENS,
+    )
+    return model, tokenizer
+
+
+def _examples(
+    generator: Generator, documents: Sequence[Document], limit: int
+) -> tuple[list[dict[str, Any]], Counter[str]]:
+    examples = []
+    fates: Counter[str] = Counter()
+    for document in documents:
+        labels = generator.tokenizer(" ".join((document.reference or "").split()), split_special_tokens=True)[
+            "input_ids"
+        ]
+        if len(labels) > limit:
+            fates["dropped: the reference is longer than max_summary_tokens"] += 1
+            continue
+        ids = generator.source_ids(document)
+        fates[window_fate(len(ids))] += 1
+        # A token of the summary costs more: it passes through two attentions and the whole vocabulary.
+        example = {"input_ids": ids, "labels": labels, "length": ids.size + 3 * len(labels)}
+        examples.append(
+            example | ({"guidance_ids": generator.text_ids(generator.guidance(document))} if generator.guides else {})
+        )
+    return examples, fates
+
+
+def _scores(generator: Generator, recipe: CondenserRecipe, valid: Sequence[Document]) -> dict[str, float]:
+    best = [found[0] if found else "" for found in quick_copy(generator, recipe).candidates(valid, recipe.beams)]
+    pairs = [(summary, each.reference or "") for summary, each in zip(best, valid, strict=True)]
+    return {f"ROUGE{n}": fmean(rouge_n(*pair, n) for pair in pairs) for n in (1, 2)}
