@@ -2,6 +2,7 @@
 
 import argparse
 import zlib
+from dataclasses import replace
 from pathlib import Path
 
 import peranssumm
@@ -9,7 +10,6 @@ from peranssumm.assembly import Assembly
 from peranssumm.options import Options
 from peranssumm.reranking.views import Views
 from peranssumm.train.blending import fit_views, fit_words
-from dataclasses import replace
 
 
 def main() -> None:

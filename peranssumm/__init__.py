@@ -1,6 +1,6 @@
 """Health-forum threads in; verbatim spans and cited summaries, by perspective, out."""
 
-from peranssumm.api import check, condense, evaluate, evaluate_each, extract, rerank, summarize
+from peranssumm.api import check, condense, evaluate, evaluate_each, extract, report, rerank, summarize
 from peranssumm.errors import UsageError
 from peranssumm.formats.documents import read_documents
 from peranssumm.formats.threads import read_threads
@@ -24,6 +24,7 @@ __all__ = [
     "load_schema",
     "read_documents",
     "read_threads",
+    "report",
     "rerank",
     "summarize",
 ]

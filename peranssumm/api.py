@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, get_args
 
 from peranssumm.errors import UsageError, listed
 from peranssumm.formats.documents import Documents, parse_document, read_documents, records_of_either_kind
-from peranssumm.formats.labels import LabelSource, parse_labelled
+from peranssumm.formats.labels import LabelSource, parse_labelled, read_labelled
 from peranssumm.formats.threads import Records, read_threads
 from peranssumm.options import Against, Choosing, Location, Options, Precision
 from peranssumm.records import Document, Result
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from peranssumm.assembly import Command
     from peranssumm.checks.audit import Audit
     from peranssumm.metrics.scores import Scores
+    from peranssumm.page.html import Page
 
 Named = Mapping[str, str] | None
 
@@ -128,6 +129,15 @@ def evaluate_each(
     )
     paired, names = read_pairs(systems, gold, load_schema(schema))
     return [score(Measuring(pairs, names, neural, against), asked) for pairs in paired]
+
+
+def report(results: Records, *, gold: LabelSource | None = None, schema: Schema | Location | None = None) -> "Page":
+    """One self-contained page of results. A notebook shows it, and its `save(path)` writes it."""
+    from peranssumm.page.html import build_page
+
+    perspectives = load_schema(schema)
+    labels = None if gold is None else {each.uri: each for each in read_labelled(gold, perspectives)}
+    return build_page(read_threads(results), perspectives.names, labels)
 
 
 def _run(command: "Command", threads: Iterable[Result], options: dict[str, Any]) -> Iterator[Result]:

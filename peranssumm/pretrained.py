@@ -87,7 +87,7 @@ def placed(model: Any, precision: str) -> Any:
 
 
 def load_tensors(location: str) -> dict[str, torch.Tensor]:
-    """A torch state dict, or a Lightning checkpoint's, from a path, a URL or hf://OWNER/NAME/FILE. No code in it runs."""
+    """A state dict, or a Lightning checkpoint's, from a path, a URL or hf://OWNER/NAME/FILE. No code in it runs."""
     options: dict[str, Any] = {"map_location": "cpu", "weights_only": True}
     with loading(location):
         if location.startswith("hf://"):

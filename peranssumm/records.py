@@ -114,6 +114,12 @@ class Result(Thread):
             return thread
         return Result(**{each.name: getattr(thread, each.name) for each in fields(Thread)})
 
+    def _repr_html_(self) -> str | None:
+        """A notebook shows a result as the report does. It asks the record itself, hence this import upwards."""
+        from peranssumm.api import report
+
+        return None if self.spans is None and not self.error else report([self])._repr_html_()
+
     def to_dict(self) -> dict[str, Any]:
         """The record as a result file holds it."""
         record: dict[str, Any] = {

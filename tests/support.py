@@ -8,6 +8,9 @@ ROOT = Path(__file__).parent.parent
 EXAMPLES = ROOT / "examples"
 THREADS = EXAMPLES / "threads.json"
 LABELLED = EXAMPLES / "labelled.jsonl"
+FORUM = EXAMPLES / "forum.csv"
+REPORTS = EXAMPLES / "reports.jsonl"
+QUESTIONS = EXAMPLES / "questions.jsonl"
 PROGRAM = [sys.executable, "-m", "peranssumm"]
 
 

@@ -1,14 +1,16 @@
 import json
 import os
 
+import numpy as np
 import pytest
+import sacrebleu
 from hypothesis import given
 from hypothesis import strategies as st
 from rouge_score.rouge_scorer import RougeScorer
-from support import LABELLED, cli
+from support import LABELLED, REPORTS, cli, write_lines
 
-from peranssumm import UsageError, evaluate
-from peranssumm.metrics import rouge
+from peranssumm import UsageError, condense, evaluate, evaluate_each, summarize
+from peranssumm.metrics import bleu, meteor, rouge
 
 
 def entry(uri, summary="", **spans):
@@ -76,3 +78,86 @@ def test_missing_language_data_skips_only_its_metrics(tmp_path):
     assert scores["ROUGE2"] == scores["TASK_A"] == scores["ANSWER_Macro_F1"] == 1
     assert "METEOR" not in scores and "ROUGEL" not in scores
     assert "nltk.downloader" in done.stderr
+
+
+pieces = [
+    "dog",
+    "Dogs",
+    "hound",
+    "run",
+    "ran",
+    "cannot",
+    "it's",
+    "1,5",
+    "2-3",
+    "a.m.",
+    "&amp;",
+    *" ,.\"'()?-\n:",
+    " ",
+    " ",
+]
+prose = st.lists(st.sampled_from(pieces), max_size=25).map("".join)
+
+
+@given(prose, prose)
+def test_bleu_equals_sacrebleu(prediction, reference):
+    expected = sacrebleu.corpus_bleu([prediction], [[reference]], smooth_method="none", force=True)
+    statistics = bleu.bleu_statistics(prediction, reference)
+    assert statistics == [expected.sys_len, expected.ref_len, *expected.counts, *expected.totals]
+    assert bleu.bleu(np.array(statistics)) == pytest.approx(expected.score / 100)
+
+
+@given(prediction=prose, reference=prose)
+def test_meteor_equals_nltks(corpus, prediction, reference):
+    from nltk import word_tokenize
+    from nltk.translate.meteor_score import single_meteor_score
+
+    assert meteor.treebank_words(prediction) == [each.lower() for each in word_tokenize(prediction)]
+    assert meteor.meteor(prediction, reference) == pytest.approx(
+        single_meteor_score(word_tokenize(reference), word_tokenize(prediction))
+    )
+
+
+def test_intervals_hold_the_score_and_a_paired_test_tells_systems_apart():
+    gold = [entry(uri, "dry cold air at night") for uri in range(30)]
+    weak, strong = (
+        [entry(uri, " ".join(["dry", "cold", "air", "at"][: least + uri % 3])) for uri in range(30)] for least in (1, 2)
+    )
+    first, second, same = evaluate_each([weak, strong, weak[::-1]], gold, metrics="rouge")
+    low, high = first.intervals["ROUGE1"]
+    assert low < first["ROUGE1"] < high and first.signatures.keys() == first.keys()
+    gain = second.compare(first)["ROUGE1"]
+    assert 0 < gain.low < gain.value < gain.high < gain.low + high - low and gain.p < 0.01
+    assert same.compare(first)["ROUGE1"].p == 1
+
+
+def test_confusion_and_the_worst_threads_show_where_it_fails():
+    answers = {"question": "Why?", "answers": ["Dry air does it, so rest."]}
+    gold = [entry(uri, CAUSE=["Dry air"]) | answers for uri in (1, 2)]
+    scores = evaluate([entry(1, CAUSE=["Dry air"]), entry(2, SUGGESTION=["air does"])], gold)
+    assert {name: count for name, count in scores.confusion["CAUSE"].items() if count} == {
+        "CAUSE": 2,
+        "SUGGESTION": 1,
+        "none": 1,
+    }
+    assert (scores.confusion["none"]["SUGGESTION"], scores.confusion["none"]["none"]) == (1, 7)
+    assert list(scores.worst) == ["2", "1"]
+
+
+def test_several_files_as_a_table_json_and_latex(tmp_path):
+    ours = write_lines(tmp_path / "our_100%.jsonl", [each.to_dict() for each in summarize(LABELLED)])
+    command = "evaluate", ours, LABELLED, "--gold", LABELLED, "--metrics", "spans"
+    assert "(p=0.0" in cli(*command).stdout
+    assert json.loads(cli(*command, "--json").stdout)["differences"][str(LABELLED)]["TASK_A"]["low"] > 0
+    latex = cli(*command, "--latex").stdout
+    assert r"our\_100\%.jsonl" in latex and r"TASK\_A & 0." in latex and "1.000$^*$" in latex
+
+
+def test_documents_are_scored_by_id():
+    written = [{"id": each.id, "summary": each.summary} for each in condense(REPORTS, model="oracle")]
+    scores = evaluate(written[::-1], REPORTS)
+    assert (
+        "TASK_A" not in scores and 1 > scores["ROUGE1"] > evaluate(condense(REPORTS, model="lead-3"), REPORTS)["ROUGE1"]
+    )
+    with pytest.raises(UsageError, match="documents and the other threads"):
+        evaluate(written, LABELLED)

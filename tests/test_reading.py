@@ -54,7 +54,7 @@ def test_an_unreadable_file_is_named(tmp_path, content, message):
     ("line", "message"),
     [
         ('{"uri": 2, "question": "Why', "broken JSON"),
-        ('{"uri": 2, "question": "Why", "replies": []}', '"answers" field is missing. Found: uri, question, replies'),
+        ('{"uri": 2, "question": "Why", "said": []}', '"answer" column is missing. Found: uri, question, said'),
         ('{"question": "Why", "answers": "Rest"}', "must be a list"),
         ('{"question": "Why", "answers": [{"body": "Rest"}]}', '"answers[0]" must be text'),
         (json.dumps(thread(*["a"] * 1001)), "limit of 1,000"),

@@ -1,7 +1,7 @@
 """Randomly initialised models of the real architectures, small enough to train in a second."""
 
 import transformers
-from support import LABELLED, ROOT
+from support import LABELLED, REPORTS, ROOT
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors, trainers
 
 SIZE = {"hidden_size": 64, "intermediate_size": 64, "num_hidden_layers": 1, "num_attention_heads": 2}
@@ -33,6 +33,7 @@ def build(architecture, directory):
     decoder = architecture in ("Mistral", "Llama")
     tokenizer = transformers.PreTrainedTokenizerFast(
         tokenizer_object=_byte_pairs(),
+        model_max_length=2048 if decoder else 512,
         bos_token="<s>",
         eos_token="</s>",
         pad_token=None if decoder else "<pad>",
@@ -59,7 +60,7 @@ def _byte_pairs():
         initial_alphabet=pre_tokenizers.ByteLevel.alphabet(),
         show_progress=False,
     )
-    tokenizer.train([str(path) for path in (LABELLED, *sorted((ROOT / "prompts").glob("*.jinja")))], trainer)
+    tokenizer.train([str(path) for path in (LABELLED, REPORTS, *sorted((ROOT / "prompts").glob("*.jinja")))], trainer)
     tokenizer.post_processor = processors.TemplateProcessing(
         single="<s> $A </s>", pair="<s> $A </s> $B </s>", special_tokens=[("<s>", 1), ("</s>", 2)]
     )

@@ -14,26 +14,33 @@ HEAD_WORDS = 3
 MAX_PLACES = 300  # Of one word, so that a huge source costs no more a sentence.
 _REACH = 5
 # Likenesses, set on PUMA's training summaries to refuse about one true sentence in fifty.
-_LEAST_AFFIRMING, _LEAST_DENYING, _DENYING_SHARE = 0.5, 2.7, 0.4
+_LEAST_AFFIRMING, _LEAST_DENYING, _DENYING_SHARE = 0.5, 3.0, 0.3
 
 _SCOPE_END = re.compile(
     r"[;:()]|\.\.+|\s-+\s|\b(?:but|however|although|though|because|since|so(?= (?:i|you|it|that)\b)|unless|except|while"
-    r"|which|whereas|until|then|as(?= (?:it|they|this)\b)|and(?= (?:i|you|it|they|there|should|can|may|will|is|are|to)\b))\b",
+    r"|which|whereas|until|then|as(?= (?:it|they|this)\b)|and(?= (?:i|you|it|they|there|should|can|may|will|is|are"
+    r"|to)\b))\b",
     re.IGNORECASE,
 )
 # These look like negations and deny nothing.
 _IDIOM = re.compile(
-    r"\b(?:not (?:only|just|always|necessarily)|no (?:matter|doubt|wonder)|or not|why not|why don.?t|if not|not to mention|nothing but"
-    r"|(?:do|did|does)(?: not|n.?t) (?:know|forget|hesitate)|(?:not|n.?t) (?:be )?(?:state|mention|specif|address|elaborat|dismiss)\w*"
+    r"\b(?:not (?:only|just|always|necessarily)|no (?:matter|doubt|wonder)|or not|why not|why don.?t|if not"
+    r"|not to mention|nothing but"
+    r"|(?:do|did|does)(?: not|n.?t) (?:know|forget|hesitate)|(?:not|n.?t) (?:be )?(?:state|mention|specif|address"
+    r"|elaborat|dismiss)\w*"
     r"|not sure|no idea|(?:can ?)?not (?:be )?(?:excluded|ruled out)|no(?=-))\b",
     re.IGNORECASE,
 )
 # Each may be put as a negation, and a negation as one of them: "avoid salt", "do not eat salt".
 _NEGATIVE = re.compile(
-    r"\b(?:avoid\w*|stop\w*|quit\w*|refrain\w*|abstain\w*|against|away|instead|rather|only|lack\w*|free|absen\w+|negative"
-    r"|den(?:y|ie[sd])|rare\w*|hardly|barely|seldom|myth|false|wrong|nope|fail\w*|difficult\w*|hard|trouble|bad|regardless"
-    r"|despite|eliminat\w+|prevent\w*|discourag\w+|caution\w*|warn\w*|doubt\w*|resolv\w+|gone|off|clear|skip\w*|ignor\w+|cut"
-    r"|(?!unless|bless)\w{3,}less|non\w{3,}|un(?!der|til|less|i)\w{4,}|im(?:poss|prop)\w+|in(?:ab|effect|suffic|adeq|corr|cur)\w+)\b",
+    r"\b(?:avoid\w*|stop\w*|quit\w*|refrain\w*|abstain\w*|against|away|instead|rather|only|lack\w*|free|absen\w+"
+    r"|negative"
+    r"|den(?:y|ie[sd])|rare\w*|hardly|barely|seldom|myth|false|wrong|nope|fail\w*|difficult\w*|hard|trouble|bad"
+    r"|regardless"
+    r"|despite|eliminat\w+|prevent\w*|discourag\w+|caution\w*|warn\w*|doubt\w*|resolv\w+|gone|off|clear|skip\w*"
+    r"|ignor\w+|cut"
+    r"|(?!unless|bless)\w{3,}less|non\w{3,}|un(?!der|til|less|i)\w{4,}|im(?:poss|prop)\w+|in(?:ab|effect|suffic"
+    r"|adeq|corr|cur)\w+)\b",
     re.IGNORECASE,
 )
 _AFTERWARDS = re.compile(
@@ -43,8 +50,9 @@ _LIST = re.compile(r"(?:[^,]{1,45},){1,12}[^,]{0,45}\bn?or\b")
 # "No acute abnormality" sums a report up, and matches no one sentence of it.
 _NOTHING_FOUND = frozenset(
     stems(
-        """acute active evidence evident significant definite abnormality abnormalities disease process finding findings
-        cardiopulmonary pulmonary thoracic intrathoracic radiographic visible seen identified change changes xxxx user"""
+        """acute active evidence evident significant definite abnormality abnormalities disease process finding
+        findings cardiopulmonary pulmonary thoracic intrathoracic radiographic visible seen identified change changes
+        xxxx user"""
     )
 ) | {""}
 
@@ -55,6 +63,7 @@ class _Word:
     denial: str = ""  # The negation that surely covers it, as written.
     depth: int = 0  # Content words between that negation and this one.
     negative: bool = False  # It is itself a word such as "avoid".
+    closes: bool = False  # Its sentence.
 
 
 def _read(text: str) -> list[_Word]:
@@ -74,6 +83,7 @@ def _read(text: str) -> list[_Word]:
                 items = [_words(item) for item in re.split(r",|\bn?or\b", covered)]
                 denied = [replace(word, denial=written, depth=at) for item in items for at, word in enumerate(item)]
                 found += (denied or [_Word("", written)]) + _words(beyond)
+        found[-1:] = [replace(word, closes=True) for word in found[-1:]]
     return found
 
 
@@ -121,7 +131,7 @@ class Polarity:
         context = _context(claim, at)
         best = {True: 0.0, False: 0.0}
         for place in {place for each in context for place in self._places.get(each, ())[:MAX_PLACES]}:
-            near = self._words[place : place + 2]
+            near = self._words[place : place + 2 - self._words[place].closes]
             denies = any(
                 (word.denial and word.depth < HEAD_WORDS) or (word.negative and word.stem not in said) for word in near
             )

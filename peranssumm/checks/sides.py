@@ -8,11 +8,12 @@ from peranssumm.text.words import content_stems
 
 _PLACES = """side sided upper lower middle mid midlung base basal basilar apex apical lobe lung chest hemithorax hilum
     hilar perihilar infrahilar suprahilar lateral medial anterior posterior greater worse larger more"""
-_PARTS = """pleural effusion pneumothora\\w+ hemidiaphragm costophrenic paratracheal retrocardiac subclavian jugular ij picc
-    heart ventric\\w+ atri\\w+ bundle coronary carotid arter\\w+ vein rib clavic\\w+ humer\\w+ fem[ou]r\\w* tibia\\w* frontal
-    temporal parietal occipital hemisphere brain head temple cheek jaw eye eyelid ear nostril neck shoulder arm armpit
-    elbow wrist hand finger thumb breast flank abdom\\w+ quadrant kidney renal ovar\\w+ testic\\w+ groin inguinal hip
-    buttock thigh leg knee calf ankle foot heel toe extremit\\w+ opacit\\w+ nodule mass granuloma infiltrate atelecta\\w+"""
+_PARTS = """pleural effusion pneumothora\\w+ hemidiaphragm costophrenic paratracheal retrocardiac subclavian jugular
+    ij picc heart ventric\\w+ atri\\w+ bundle coronary carotid arter\\w+ vein rib clavic\\w+ humer\\w+ fem[ou]r\\w*
+    tibia\\w* frontal temporal parietal occipital hemisphere brain head temple cheek jaw eye eyelid ear nostril neck
+    shoulder arm armpit elbow wrist hand finger thumb breast flank abdom\\w+ quadrant kidney renal ovar\\w+ testic\\w+
+    groin inguinal hip buttock thigh leg knee calf ankle foot heel toe extremit\\w+ opacit\\w+ nodule mass granuloma
+    infiltrate atelecta\\w+"""
 # Elsewhere these words mean other things: "right away", "left untreated".
 _SIDE = re.compile(
     rf"\b(left|right|lt|rt)\b(?=(?:[\s-]+(?!(?:the|an?|my|your|in|on|to|of|with|after|before|away)\b)\w+){{0,2}}?"

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from peranssumm.cli import check, documents, evaluate, export, prepare, run, serve, train
+from peranssumm.cli import check, documents, evaluate, export, prepare, report, run, serve, train
 from peranssumm.cli.console import say
 from peranssumm.errors import UsageError
 
@@ -26,6 +26,7 @@ for command in (
     check.check,
     evaluate.evaluate,
     export.export,
+    report.report,
     train.train,
     prepare.prepare,
     serve.serve,

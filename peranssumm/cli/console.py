@@ -11,6 +11,7 @@ import typer
 
 from peranssumm.errors import UsageError
 from peranssumm.formats.output import json_line, partial_path, printable, replacing
+from peranssumm.formats.resuming import Resumable, resume, signature_path
 
 ERRORS_SHOWN = 20
 
@@ -54,11 +55,34 @@ def started(records: Iterator[T]) -> Iterator[T]:
     return chain(list(islice(records, 1)), records)
 
 
-def deliver(records: Iterable[R], output: Path | None, view: Callable[[R], Any], noun: str) -> None:
+def deliver_resuming(
+    run: Callable[[Iterator[Resumable]], Iterable[Resumable]],
+    given: Iterator[Resumable],
+    output: Path | None,
+    signature: str,
+    view: Callable[[Resumable], Any],
+    noun: str,
+) -> None:
+    """As `deliver`, but the records that a killed run finished are not run again."""
+    if not output or (output.exists() and not output.is_file()):
+        return deliver(run(given), output, view, noun)
+    left, finished, failed = resume(given, output, signature)
+    if finished:
+        say(f"Resuming after {finished:,} finished {noun}.")
+    try:
+        return deliver(run(left), output, view, noun, failed_before=failed)
+    finally:
+        if not partial_path(output.resolve()).exists():
+            signature_path(output).unlink(missing_ok=True)
+
+
+def deliver(
+    records: Iterable[R], output: Path | None, view: Callable[[R], Any], noun: str, failed_before: int | None = None
+) -> None:
     """To a file or a pipe as JSON Lines, or to a terminal as `view` shows them. Leaves with 1 if any failed."""
     readable = output is None and sys.stdout.isatty()
-    failed = 0
-    with record_stream(output) as stream:
+    failed = failed_before or 0
+    with _record_stream(output, append=failed_before is not None) as stream:
         for record in with_progress(records, noun) if sys.stderr.isatty() and not readable else records:
             if readable:
                 show(view(record))
@@ -68,19 +92,26 @@ def deliver(records: Iterable[R], output: Path | None, view: Callable[[R], Any],
             failed += bool(record.error)
             if record.error and failed <= ERRORS_SHOWN and not readable:
                 say(f"error: {record.error}")
+    leave_if_failed(failed, noun)
+
+
+def leave_if_failed(failed: int, noun: str) -> None:
     if failed:
         say(f"{failed} of the {noun} failed; each has `error` in the output.")
         raise typer.Exit(1)
 
 
 @contextmanager
-def record_stream(output: Path | None) -> Iterator[BinaryIO]:
+def _record_stream(output: Path | None, append: bool) -> Iterator[BinaryIO]:
     try:
-        with replacing(output) if output else nullcontext(sys.stdout.buffer) as stream:
+        with replacing(output, append=append) if output else nullcontext(sys.stdout.buffer) as stream:
             yield stream
     except BaseException:
         if output and partial_path(output).is_file():
-            say(f"The finished records are in {partial_path(output)}.")
+            say(
+                f"The finished records are in {partial_path(output)}."
+                + " The same command goes on from there." * append
+            )
         raise
 
 

@@ -1,5 +1,6 @@
 """`condense` and `rerank`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -7,9 +8,10 @@ import typer
 
 from peranssumm import api
 from peranssumm.cli import flags
-from peranssumm.cli.console import deliver, named_values, started
+from peranssumm.cli.console import deliver_resuming, named_values, started
 from peranssumm.formats.documents import read_documents
 from peranssumm.formats.output import require_not_input
+from peranssumm.formats.resuming import run_signature
 from peranssumm.records import Document
 
 Input = Annotated[str, typer.Argument(metavar="INPUT", help="Documents: a file or a folder; - reads standard input.")]
@@ -51,7 +53,8 @@ def _run(
     if output:
         require_not_input(output, [source])
     documents = started(read_documents(source, keep=keep or (), columns=named_values("--column", column)))
-    deliver(getattr(api, command)(documents, **given), output, _view, "documents")
+    run = partial(getattr(api, command), **given)
+    deliver_resuming(run, documents, output, run_signature(command, given), _view, "documents")
 
 
 def _view(document: Document) -> Any:

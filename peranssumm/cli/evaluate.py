@@ -18,7 +18,10 @@ if TYPE_CHECKING:
 
 # For one perspective, the macro and weighted means are both just its F1.
 _PER_PERSPECTIVE = {"CLASSIFICATION_Macro_F1": "CLASSIFICATION_F1", "ANSWER_Macro_F1": "ANSWER_F1"}
-_METRICS_HELP = "Any of spans, answers, rouge, meteor, bleu (the default), bertscore, alignscore, summac, summac-zs, questeval; or all."
+_METRICS_HELP = (
+    "Any of spans, answers, rouge, meteor, bleu (the default five), "
+    "bertscore, alignscore, summac, summac-zs, questeval; or all."
+)
 
 
 def evaluate(
@@ -81,7 +84,7 @@ def _show(systems: Mapping[str, "Scores"], with_leaderboard: bool) -> None:
     for number, (name, scores) in enumerate(others, 2):
         tests = {key: f"{each.value:+.4f} (p={each.p:.3f})" for key, each in scores.compare(baseline).items()}
         columns |= {name: scores, f"interval {number}": _ranges(scores), f"{number} less 1": tests}
-    tables = {
+    tables: dict[str, Mapping[str, Mapping[str, Any]]] = {
         f"{baseline.threads} records": columns
         | ({} if others else baseline.by_training)
         | {"signature": baseline.signatures}

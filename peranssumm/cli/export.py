@@ -1,5 +1,6 @@
 """`export`."""
 
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Annotated
 
@@ -7,25 +8,66 @@ import typer
 
 from peranssumm.cli import flags
 from peranssumm.cli.console import say
-from peranssumm.formats.labels import read_labelled
+from peranssumm.errors import UsageError
+from peranssumm.formats.documents import parse_document, records_of_either_kind
+from peranssumm.formats.labels import parse_labelled
 from peranssumm.formats.output import require_not_input
-from peranssumm.schema import load_schema
+from peranssumm.formats.raw import Raw
+from peranssumm.formats.threads import parse_result
+from peranssumm.records import Result
+from peranssumm.schema import Schema, load_schema
 
 
 def export(
-    results: Annotated[str, typer.Argument(help="The output of extract or summarize; - reads standard input.")],
-    output: Annotated[Path, typer.Option("--output", "-o", help="A .json or .zip file.")],
+    results: Annotated[str, typer.Argument(help="The output of another command; - reads standard input.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="A .json or .zip submission, a .csv or an .xlsx.")],
+    label_studio: Annotated[
+        bool, typer.Option("--label-studio", help="Write tasks for Label Studio, as .json.")
+    ] = False,
     schema: flags.SchemaFile = None,
 ) -> None:
-    """Write a submission for the PerAnsSumm shared task."""
+    """Write a shared-task submission, a spreadsheet, or tasks to correct in Label Studio."""
+    require_not_input(output, [results, schema])
+    endings = (".json",) if label_studio else (".json", ".zip", ".csv", ".xlsx")
+    if output.suffix.lower() not in endings:
+        raise UsageError(f"{output}: give -o a name that ends in {' or '.join(endings)}.")
+    documents, raws = records_of_either_kind(results)
+    if output.suffix.lower() in (".csv", ".xlsx"):
+        from peranssumm.formats.spreadsheet import write_spreadsheet
+
+        write_spreadsheet(map(parse_document, raws) if documents else map(parse_result, raws), documents, output)
+        say(f"Wrote {output}.")
+    elif documents:
+        raise UsageError(f"{results} holds documents, which export only as a spreadsheet. Give -o a .csv or an .xlsx.")
+    else:
+        (_tasks if label_studio else _submission)(raws, load_schema(schema), output)
+
+
+def _submission(raws: Iterable[Raw], schema: Schema, output: Path) -> None:
     from peranssumm.formats.submission import write_submission
 
-    require_not_input(output, [results, schema])
-    perspectives = load_schema(schema)
-    records = read_labelled(results, perspectives)
-    write_submission(records, perspectives.names, output)
+    records = parse_labelled(raws, schema)
+    write_submission(records, schema.names, output)
     say(f"Wrote {len(records)} threads to {output}.")
-    if absent := sum(len(perspectives.names) - len(record.summaries) for record in records):
+    if absent := sum(len(schema.names) - len(record.summaries) for record in records):
         say(
             f"{absent} summaries are empty, and score 0 where gold has one. `summarize --all-perspectives` writes them."
         )
+
+
+def _tasks(raws: Iterable[Raw], schema: Schema, output: Path) -> None:
+    from peranssumm.formats.label_studio import write_tasks
+
+    def readable() -> Iterator[Result]:
+        for result in map(parse_result, raws):
+            if unknown := {span.perspective for span in result.spans or ()} - set(schema.names):
+                raise UsageError(
+                    f"uri {result.uri}: {min(unknown)} is not one of the perspectives. Give their --schema."
+                )
+            if result.error and not result.answers:
+                say(f"Left out: {result.error}")
+            else:
+                yield result
+
+    interface = write_tasks(readable(), schema.names, output)
+    say(f"Wrote {output}. In Label Studio, paste {interface} as the labelling interface's code, then import the tasks.")

@@ -8,7 +8,7 @@ from typer import Argument, Option
 from peranssumm.options import EvidenceName, Pick, ProtocolName, Rule
 
 Input = Annotated[
-    str, Argument(metavar="INPUT", help="Threads or results, as JSON or JSON Lines; - reads standard input.")
+    str, Argument(metavar="INPUT", help="Threads or results: a file or a folder; - reads standard input.")
 ]
 Output = Annotated[Path | None, Option("--output", "-o", help="Write JSON Lines here.")]
 SchemaFile = Annotated[Path | None, Option("--schema", help="A YAML or JSON file of other perspectives.")]
@@ -29,6 +29,9 @@ Classifier = Annotated[Path | None, Option(help="A trained classifier that selec
 
 Column = Annotated[
     list[str] | None, Option(metavar="ROLE=NAME", help="Name a column that is not recognised. Repeatable.")
+]
+Ray = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Run on this Ray cluster, or on a new one: local. -o is then a folder.")
 ]
 Reranker = Annotated[Path | None, Option(help="A trained re-ranker. Default: the embedded encoder.")]
 ChoiceRule = Annotated[Rule | None, Option(help="How a candidate is chosen. Default: the re-ranker's own, or blend.")]

@@ -1,17 +1,20 @@
 """`extract` and `summarize`."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from peranssumm.cli import flags
-from peranssumm.cli.console import deliver, named_values, say, started
+from peranssumm.cli.console import ERRORS_SHOWN, deliver_resuming, leave_if_failed, named_values, say, started
+from peranssumm.errors import UsageError
 from peranssumm.formats.output import require_not_input
+from peranssumm.formats.resuming import run_signature
 from peranssumm.formats.threads import read_threads
 from peranssumm.options import Options
 from peranssumm.records import Result
 
 if TYPE_CHECKING:
-    from peranssumm.assembly import Command
+    from peranssumm.assembly import Assembly, Command
 
 
 def extract(
@@ -35,6 +38,7 @@ def extract(
     concurrency: flags.Concurrency = 16,
     cache: flags.Cache = None,
     dry_run: flags.DryRun = False,
+    ray: flags.Ray = None,
 ) -> None:
     """Find verbatim spans in each answer, by perspective."""
     _run("extract", **locals())
@@ -67,6 +71,7 @@ def summarize(
     concurrency: flags.Concurrency = 16,
     cache: flags.Cache = None,
     dry_run: flags.DryRun = False,
+    ray: flags.Ray = None,
 ) -> None:
     """Write a cited summary of each perspective. Spans come from INPUT, or else the embedded model."""
     _run("summarize", **locals())
@@ -79,18 +84,23 @@ def _run(
     keep: list[str] | None,
     column: list[str] | None,
     dry_run: bool,
+    ray: str | None,
     **given: Any,
 ) -> None:
     from peranssumm.assembly import Assembly
 
     assembly = Assembly(command, Options(**given), dry_run=dry_run)
     if output:
-        require_not_input(output, [source, given["examples"], given["schema"]])
+        require_not_input(output, [source, given["examples"], given["schema"]], folder=bool(ray))
     threads = started(read_threads(source, keep=keep or (), columns=named_values("--column", column)))
     if dry_run:
         from peranssumm.cli.dry_run import print_prompts
 
         return print_prompts(assembly, threads)
+
+    signature = run_signature(command, given)
+    if ray:
+        return _on_ray(assembly, threads, output, ray, signature)
 
     def view(result: Result) -> Any:
         from peranssumm.formats.terminal import result_view
@@ -99,7 +109,20 @@ def _run(
 
     beside = output and (output.is_file() or not output.exists()) and output.with_name(output.name + ".cache")
     try:
-        return deliver(assembly.pipeline(default_cache=beside or None).run(threads), output, view, "threads")
+        pipeline = assembly.pipeline(default_cache=beside or None)
+        return deliver_resuming(pipeline.run, threads, output, signature, view, "threads")
     finally:
         for line in assembly.totals.lines():
             say(line)
+
+
+def _on_ray(assembly: "Assembly", threads: Iterable[Result], output: Path | None, address: str, signature: str) -> None:
+    from peranssumm.cluster import run_on_ray
+
+    if not output:
+        raise UsageError("--ray writes its results in shards. Give -o a folder for them.")
+    outcome = run_on_ray(assembly.command, assembly.options, threads, output, address, signature)
+    for error in outcome.errors[:ERRORS_SHOWN]:
+        say(f"error: {error}")
+    say(f"{outcome.threads:,} threads are in {output}; an earlier run had finished {outcome.resumed:,}.")
+    leave_if_failed(len(outcome.errors), "threads")

@@ -27,10 +27,10 @@ class Columns:
         """The name, among those given, that plays each role."""
         return self._roles(tuple(names))
 
-    def require(self, role: str, names: Sequence[str]) -> None:
+    def require(self, role: str, names: Sequence[str], ignoring: str = "") -> None:
         """The column of this role, and every column that the user named, must be there."""
         for each in (*self.named, role):
-            if each not in self.roles(names):
+            if each != ignoring and each not in self.roles(names):
                 raise RecordError(
                     f'the "{self.named.get(each, each)}" column is missing. Found: {listed(names, 30) or "none"}. '
                     f"Name it with --column {each}=NAME."

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain, islice
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from peranssumm.errors import RecordError, UsageError
+from peranssumm.errors import RecordError
 from peranssumm.formats.columns import Columns
 from peranssumm.formats.files import Opened, data_files, given_records, opened, renumbered
 from peranssumm.formats.question_corpora import dialogues, holds_dialogues, parallel_lines
@@ -44,7 +45,7 @@ def records_of_either_kind(source: Any) -> tuple[bool, Iterator[Raw]]:
     head = list(islice(raws, 1))
     value = head[0].value if head else None
     names = head[0].fields() if isinstance(value, Mapping) else {}
-    of_threads = {"answers", "spans", "summaries", "annotations"} & set(names)
+    of_threads = {"answers", "spans", "summaries", "data"} & set(names)
     documents = isinstance(value, Document) or (not of_threads and bool(_KNOWN.roles(names).keys() - {"id"}))
     return documents, chain(head, raws)
 
@@ -57,7 +58,7 @@ def _records(source: Any, columns: Columns) -> Iterator[Raw]:
 
 def parse_document(raw: Raw, columns: Columns = _KNOWN, keep: Sequence[str] = ()) -> Document:
     if isinstance(raw.value, Document | str):
-        given = {"source": raw.value} if isinstance(raw.value, str) else {"models": {}} | raw.value.to_dict()
+        given: Any = {"source": raw.value} if isinstance(raw.value, str) else {"models": {}} | raw.value.to_dict()
         raw = replace(raw, value=given)
     name, where = str(raw.number), raw.where
     try:
@@ -124,22 +125,7 @@ def _file_records(path: Path, folder: Path, columns: Columns) -> Iterator[Raw]:
                 file, (path.relative_to(folder) if folder.is_dir() else Path(path.name)).with_suffix("").as_posix()
             )
         else:
-            empty = True
-            for raw in file.records(columns):
-                if empty and file.format != "json" and isinstance(raw.value, Mapping):
-                    _require_source(raw, columns)
-                empty = False
-                yield raw
-            if empty:
-                raise UsageError(f"{path}: it has no rows below its header. Add at least one.")
-
-
-def _require_source(first: Raw, columns: Columns) -> None:
-    """In a table, a column that one row lacks is lacking in all."""
-    try:
-        columns.require("source", list(first.fields()))
-    except RecordError as error:
-        raise UsageError(f"{first.where}: {error}") from error
+            yield from file.records(columns, partial(columns.require, "source"))
 
 
 def _opens_with_records(file: Opened, columns: Columns) -> bool:

@@ -6,14 +6,16 @@ import json
 import re
 import sys
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal
 
-from peranssumm.errors import UsageError, listed
+import chardetng_py
+
+from peranssumm.errors import RecordError, UsageError, listed
 from peranssumm.formats.columns import Columns
 from peranssumm.formats.json_records import json_records
 from peranssumm.formats.raw import FilePath, Raw
@@ -54,15 +56,28 @@ class Opened:
         sample = self.binary.peek()
         encoding = json.detect_encoding(sample)
         if encoding == "utf-8" and self.format == "text":
-            from charset_normalizer import from_bytes
-
-            # Spreadsheets on Windows save in its code page. Guesses among more than two are often wrong.
-            whole_lines = sample[: sample.rfind(b"\n") + 1 or None]
-            best = from_bytes(whole_lines, cp_isolation=["utf_8", "cp1252"], preemptive_behaviour=False).best()
-            encoding = best.encoding if best else encoding
+            whole_lines = sample if len(sample) < _SAMPLE_BYTES else sample[: sample.rfind(b"\n") + 1]
+            # Spreadsheets on Windows save in its code page. A close call goes to the one used for English.
+            encoding = chardetng_py.detect(whole_lines, tld=b"uk", allow_utf8=True)
         return io.TextIOWrapper(self.binary, encoding, errors="surrogateescape", newline="")
 
-    def records(self, columns: Columns) -> Iterator[Raw]:
+    def records(self, columns: Columns, require: Callable[[tuple[str, ...]], object]) -> Iterator[Raw]:
+        """`require` raises RecordError for columns that will not do. In a table, that stops the run."""
+        is_table, empty = self.format != "json", True
+        for raw in self._records(columns):
+            if empty and is_table and isinstance(raw.value, Mapping):
+                try:
+                    require(tuple(raw.fields()))
+                except RecordError as error:
+                    raise UsageError(f"{raw.where}: {error}") from error
+            empty = False
+            yield raw
+        if empty:
+            raise UsageError(
+                f"{self.name}: it has no rows below a header. Add the columns' names, and at least one row."
+            )
+
+    def _records(self, columns: Columns) -> Iterator[Raw]:
         match self.format:
             case "workbook":
                 return workbook_rows(self.binary, self.name, columns)
@@ -110,7 +125,9 @@ def data_files(path: FilePath) -> list[Path]:
 
 
 def given_records(source: Any) -> Iterator[Raw]:
-    """The records of an iterable, or one record alone."""
+    """The records of an iterable or a data frame, or one record alone."""
+    if hasattr(source, "itertuples"):
+        source = source.to_dict("records")
     values = [source] if isinstance(source, Mapping) or not isinstance(source, Iterable) else source
     return (Raw(value, f"record {number}", number) for number, value in enumerate(values, 1))
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from peranssumm.checks.quotes import place_quotes
 from peranssumm.errors import RecordError, UsageError, listed
-from peranssumm.formats import puma
+from peranssumm.formats import label_studio, puma
 from peranssumm.formats.files import raw_records
 from peranssumm.formats.raw import FilePath, Raw
 from peranssumm.formats.threads import parse_result, parse_uri
@@ -24,7 +24,7 @@ def read_labelled(source: LabelSource, schema: Schema) -> list[Labelled]:
 
 def parse_labelled(raws: Iterable[Raw], schema: Schema) -> list[Labelled]:
     records, failed = [], []
-    for raw in raws:
+    for raw in reviewed(raws):
         try:
             record = _parse(raw, schema)
         except RecordError as error:
@@ -46,6 +46,15 @@ def parse_labelled(raws: Iterable[Raw], schema: Schema) -> list[Labelled]:
     return records
 
 
+def reviewed(raws: Iterable[Raw]) -> list[Raw]:
+    """Without the Label Studio tasks that nobody has annotated: they say nothing, which is not "no spans"."""
+    given = list(raws)
+    kept = [raw for raw in given if not label_studio.awaits_review(raw.value)]
+    if given and not kept:
+        raise UsageError(f"{given[0].where}: no task has an annotation. Submit them in Label Studio, and export JSON.")
+    return kept
+
+
 def require_distinct(records: Iterable[Labelled], source: str) -> None:
     if repeated := [uri for uri, count in Counter(each.uri for each in records).items() if count > 1]:
         raise UsageError(f"repeated in {source}: uri {listed(repeated)}. Keep one record for each uri.")
@@ -61,6 +70,8 @@ def with_thread(record: Labelled, thread: Thread) -> Labelled:
 def _parse(raw: Raw, schema: Schema) -> Labelled | Result:
     """The record's labels, or the failed result that it is."""
     given = {} if isinstance(raw.value, Thread) else raw.fields()
+    if label_studio.is_task(given):
+        return _parse(replace(raw, value=label_studio.as_result(given)), schema)
     if any(_is_submitted(given.get(part)) for part in ("spans", "summaries")):
         bare = Thread(parse_uri(given, str(raw.number)), "", ())
         entry = Labelled(bare, _quotes(given.get("spans"), schema), _summaries(given.get("summaries"), schema))

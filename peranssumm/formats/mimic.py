@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -44,11 +44,12 @@ class Built:
 
 def read_notes(path: str) -> Iterator[Raw]:
     with opened(path) as file:
-        for raw in file.records(_COLUMNS):
-            if raw.number == 1 and isinstance(raw.value, Mapping):
-                if missing := [name.upper() for name in _NEEDED if name not in _COLUMNS.roles(raw.fields())]:
-                    raise UsageError(f"{path}: it lacks the column {listed(missing)}. Give MIMIC-III's NOTEEVENTS.csv.")
-            yield raw
+        yield from file.records(_COLUMNS, _require_columns)
+
+
+def _require_columns(names: Sequence[str]) -> None:
+    if missing := [name.upper() for name in _NEEDED if name not in _COLUMNS.roles(names)]:
+        raise RecordError(f"it lacks the column {listed(missing)}. Give MIMIC-III's NOTEEVENTS.csv.")
 
 
 def build_corpora(notes: Iterable[Raw], out: Path) -> Built:

@@ -15,7 +15,7 @@ from peranssumm.formats.raw import FilePath
 
 
 def json_line(record: Mapping[str, Any]) -> bytes:
-    text = json.dumps(record, ensure_ascii=False)
+    text = json.dumps(record, ensure_ascii=False, default=str)  # --keep may carry a date.
     # Many readers take these for line ends.
     for separator in "\x85\u2028\u2029":
         text = text.replace(separator, f"\\u{ord(separator):04x}")
@@ -31,12 +31,15 @@ def partial_path(path: Path) -> Path:
     return path.with_name(path.name + ".partial")
 
 
-def require_not_input(path: Path, inputs: Iterable[FilePath | None]) -> None:
-    if path.is_dir():
+def require_not_input(path: Path, inputs: Iterable[FilePath | None], *, folder: bool = False) -> None:
+    if path.is_dir() and not folder:
         raise UsageError(f"{path} is a directory. Give -o a file name.")
     for source in filter(None, inputs):
-        if Path(source).is_dir() and Path(source).resolve() in path.resolve().parents:
-            raise UsageError(f"{path} lies in the input folder, and would be read as input. Give -o another place.")
+        given, written = Path(source).resolve(), path.resolve()
+        if (str(source) != "-" and written in given.parents) or (
+            given.is_dir() and written.is_relative_to(given) and path.suffix != ".html"
+        ):
+            raise UsageError(f"{path} and the input {source} lie one within the other. Give -o another place.")
         for target in (path, partial_path(path.resolve())):
             with suppress(OSError):
                 read = os.fstat(sys.stdin.fileno()) if str(source) == "-" else Path(source).stat()
@@ -45,7 +48,7 @@ def require_not_input(path: Path, inputs: Iterable[FilePath | None]) -> None:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
+def replacing(path: Path, *, append: bool = False) -> Iterator[BinaryIO]:
     """A file that takes `path`'s place only once it is whole. If the run stops, it stays as `.partial`."""
     try:
         if path.exists() and not path.is_file():  # A pipe or a device cannot be replaced.
@@ -56,7 +59,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         partial = partial_path(target)
         target.parent.mkdir(parents=True, exist_ok=True)
         try:
-            with partial.open("wb") as stream:
+            with partial.open("ab" if append else "wb") as stream:
                 if target.exists():
                     partial.chmod(stat.S_IMODE(target.stat().st_mode))
                 yield stream

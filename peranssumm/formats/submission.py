@@ -34,8 +34,6 @@ def submission_schema(names: Sequence[str]) -> dict[str, Any]:
 
 
 def write_submission(records: Sequence[Labelled], names: Sequence[str], path: Path) -> None:
-    if path.suffix.lower() not in (".json", ".zip"):
-        raise UsageError(f"{path}: a submission is a .json or a .zip file. Give -o one of those endings.")
     require_distinct(records, "the results")
     entries = [
         {

@@ -13,6 +13,7 @@ from peranssumm.formats.columns import Columns
 from peranssumm.formats.raw import Raw, require_decoded
 
 HEADER_WITHIN = 30  # Rows. Titles and notes may stand above the header.
+SAMPLE_LINES = 2_000
 MAX_CELL_CHARACTERS = 1 << 23
 _SEPARATORS = ",;\t|"
 _EXCEL_ESCAPE = re.compile("_x000D_")
@@ -21,17 +22,17 @@ _EXCEL_ESCAPE = re.compile("_x000D_")
 def delimited_rows(lines: Iterator[str], name: str, columns: Columns) -> Iterator[Raw]:
     """The separator is the one under which the best header appears."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_CHARACTERS))
-    head = list(islice(lines, HEADER_WITHIN))
-    splits = {
-        each: [next(csv.reader([line[:10_000].strip("\r\n")], delimiter=each), []) for line in head]
-        for each in _SEPARATORS
-    }
+    head = list(islice(lines, SAMPLE_LINES))
+    splits = {each: [_cells(line, each) for line in head[:HEADER_WITHIN]] for each in _SEPARATORS}
     separator = max(splits, key=lambda each: max((_merit(row, columns) for row in splits[each]), default=(0, 0)))
     header = _header_row(splits[separator], columns)
-    # "a, b" puts a space before each cell, which is then no part of it.
-    spaced = bool(head) and all(cell.startswith(" ") for cell in splits[separator][header][1:] or [""])
     reader = csv.reader(
-        chain(head[header:], lines), delimiter=separator, skipinitialspace=spaced, strict=separator != "\t"
+        chain(head[header:], lines),
+        delimiter=separator,
+        # "a, b" puts a space before each cell, which is then no part of it.
+        skipinitialspace=bool(head) and all(cell.startswith(" ") for cell in splits[separator][header][1:] or [""]),
+        quoting=csv.QUOTE_NONE if separator == "\t" and _quotes_are_text(head[header:]) else csv.QUOTE_MINIMAL,
+        strict=True,
     )
     first_line = header + 1
 
@@ -55,7 +56,8 @@ def workbook_rows(binary: BinaryIO, name: str, columns: Columns) -> Iterator[Raw
 
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(binary.read()))
-        sheets = {title: book.get_sheet_by_name(title).to_python(skip_empty_area=False) for title in book.sheet_names}
+        loaded = (book.get_sheet_by_name(title, load_merged_cells=False) for title in book.sheet_names)
+        sheets = {sheet.name: sheet.to_python(skip_empty_area=False) for sheet in loaded}
     except CalamineError as error:
         raise UsageError(f"{name}: cannot read it as a workbook: {error}. Unzip it, or save it as .xlsx.") from error
     heads = {title: [list(map(_cell, row)) for row in rows[:HEADER_WITHIN]] for title, rows in sheets.items() if rows}
@@ -77,6 +79,19 @@ def parquet_rows(binary: BinaryIO, name: str) -> Iterator[Raw]:
             yield Raw(row, f"{name}, row {number}", number)
     except ArrowException as error:
         raise UsageError(f"{name}: cannot read it as Parquet: {error}. Export it again.") from error
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    return next(csv.reader([line[:10_000].strip("\r\n")], delimiter=separator), [])
+
+
+def _quotes_are_text(head: Sequence[str]) -> bool:
+    """Spreadsheets quote the cells of a TSV file as they do a CSV's. Databases do not."""
+    try:
+        list(csv.reader(head, delimiter="\t", strict=True))
+    except csv.Error as error:
+        return len(head) < SAMPLE_LINES - HEADER_WITHIN or "end of data" not in str(error)
+    return False
 
 
 def _merit(row: Sequence[str], columns: Columns) -> tuple[int, int]:

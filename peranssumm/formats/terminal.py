@@ -63,17 +63,13 @@ def audit_view(audit: "Audit") -> Group:
     """Only what is wrong."""
     if audit.error:
         return Group(Text(f"error: {printable(audit.error)}", "red"))
-    passages = {(each.perspective, each.text): f'\n    nearest: "{each.passage.text}"' for each in audit.claims}
-    return Group(
-        *(
-            Text(
-                printable(
-                    f'{audit.name} {each.perspective} {each.kind}: "{each.text}"\n    {each.reason}{passages.get((each.perspective, each.text), "")}'
-                )
-            )
-            for each in audit.rejected
-        )
+    nearest = {(each.perspective, each.text): f'\n    nearest: "{each.passage.text}"' for each in audit.claims}
+    lines = (
+        f'{audit.name} {each.perspective} {each.kind}: "{each.text}"\n    {each.reason}'
+        + nearest.get((each.perspective, each.text), "")
+        for each in audit.rejected
     )
+    return Group(*(Text(printable(line)) for line in lines))
 
 
 def _refusals(rejected: Sequence[Rejected]) -> list[Text]:

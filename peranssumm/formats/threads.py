@@ -2,10 +2,14 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
 from peranssumm.errors import RecordError, listed
-from peranssumm.formats.files import raw_records
+from peranssumm.formats.files import data_files, given_records, opened, renumbered
+from peranssumm.formats.forums import stack_exchange_threads, with_forum_threads
+from peranssumm.formats.layouts import Layouts, threads_from_rows
 from peranssumm.formats.raw import FilePath, Raw, as_id, as_list, as_text
 from peranssumm.records import Ranked, Rejected, Result, Span, Summary, Thread
 
@@ -18,12 +22,26 @@ Records = FilePath | Iterable[Thread | Mapping[str, Any]]
 def read_threads(
     source: Records, *, keep: Sequence[str] = (), columns: Mapping[str, str] | None = None
 ) -> Iterator[Result]:
-    """Stream the threads of a JSON or JSON Lines file, or of an iterable.
+    """Stream the threads of a file, a folder or an iterable. `columns` names columns by their role.
 
     A record that cannot be read comes out with `error` set. Spans and summaries in a result file are
     kept; gold labels and unknown fields are dropped, except for the fields named in `keep`.
     """
-    return (parse_result(raw, keep) for raw in raw_records(source))
+    layouts = Layouts(columns)
+    raws: Iterator[Raw]
+    if isinstance(source, str | PathLike):
+        raws = (raw for path in data_files(source) for raw in _file_records(path, layouts))
+    else:
+        raws = with_forum_threads(given_records(source))
+    return (parse_result(raw, keep) for raw in renumbered(threads_from_rows(raws, layouts, keep)))
+
+
+def _file_records(path: Path, layouts: Layouts) -> Iterator[Raw]:
+    with opened(path) as file:
+        if file.format == "xml":
+            yield from stack_exchange_threads(file)
+        else:
+            yield from with_forum_threads(file.records(layouts.columns, layouts.of))
 
 
 def parse_result(raw: Raw, keep: Sequence[str] = ()) -> Result:

@@ -54,7 +54,7 @@ class LlmStage:
 
     def writer(self, stand_in: ExtractiveWriter, chooser: Chooser | None, default_cache: Path | None) -> LlmWriter:
         asker = self._asker(default_cache)
-        sampling = chooser and Sampling(self._options.samples, chooser, self._options.keep_candidates)
+        sampling = Sampling(self._options.samples, chooser, self._options.keep_candidates) if chooser else None
         return LlmWriter(self.summary_prompts(), asker, stand_in, sampling)
 
     def span_prompts(self) -> SpanPrompts:

@@ -81,7 +81,7 @@ class _TextToText:
     @torch.inference_mode()
     def __call__(self, prompts: Iterable[str]) -> dict[str, tuple[str, float]]:
         """Each distinct prompt's greedy reply, and the chance that it does not open as "unanswerable" does."""
-        distinct, replies = list(dict.fromkeys(prompts)), {}
+        distinct, replies = list(dict.fromkeys(prompts)), dict[str, tuple[str, float]]()
         for batch in like_lengths([min(len(each) // 4, _MAX_INPUT) for each in distinct], BATCH_TOKENS):
             texts = [distinct[at] for at in batch]
             inputs = self._tokenizer(texts, truncation=True, max_length=_MAX_INPUT, padding=True, return_tensors="pt")

@@ -84,7 +84,7 @@ class Scores(dict[str, float]):
         return {key: np.array([each.get(key, np.nan) for each in draws]) for key in self}
 
     def _figures(self, weights: np.ndarray, perspectives: slice = slice(None)) -> dict[str, float]:
-        figures = {}
+        figures: dict[str, float] = {}
         for each in self._measured.values():
             figures |= each.reduce(np.tensordot(weights, each.statistics, 1)[perspectives])
         return with_headlines(figures)

@@ -108,6 +108,7 @@ def _load(recipe: CondenserRecipe) -> tuple[Any, Any]:
     set_seed(recipe.seed)
     tokenizer = load_tokenizer(recipe.base_model)
     options = {"dtype": torch.float32, **attention_for_training()}
+    model: Any
     with loading(recipe.base_model):
         config = AutoConfig.from_pretrained(recipe.base_model)
         if recipe.guidance != "none" and config.model_type != "bart":

@@ -7,7 +7,7 @@ from pathlib import Path
 from peranssumm.errors import RecordError, UsageError, listed
 from peranssumm.formats.documents import read_documents
 from peranssumm.formats.files import raw_records
-from peranssumm.formats.labels import parse_labelled
+from peranssumm.formats.labels import parse_labelled, reviewed
 from peranssumm.formats.raw import Raw
 from peranssumm.records import Document, Labelled
 from peranssumm.schema import Schema
@@ -95,8 +95,8 @@ def _fragment(raw: Raw, schema: Schema) -> Labelled:
 
 def _threads(raws: Sequence[Raw], schema: Schema) -> list[Labelled]:
     records = parse_labelled(raws, schema)
-    for raw, record in zip(raws, records, strict=True):
-        if "answers" not in raw.fields():
+    for raw, record in zip(reviewed(raws), records, strict=True):
+        if record.spans is None and "answers" not in raw.fields():
             raise UsageError(f"{raw.where}: uri {record.uri} has no answers. Train on labelled threads or results.")
     return [record for record in records if any(answer.strip() for answer in record.thread.answers)]
 

@@ -87,7 +87,7 @@ class LlmWriter:
         source = Source.of(thread)
         count = self._sampling.count if self._sampling else 1
         drafts = self._asker.map(lambda each: self._drafts(thread, each, count), evidence)
-        summaries, rejected = {}, []
+        summaries, rejected = {}, list[Rejected]()
         for each, texts in zip(evidence, drafts, strict=True):
             checked = [self._checked(thread, each, text, source) for text in texts]
             rejected += dict.fromkeys(refusal for _, refused in checked for refusal in refused)

@@ -1,0 +1,180 @@
+"""Runs the pipeline on Ray Data, over shards in a folder that every node can reach."""
+
+import hashlib
+import logging
+import os
+import secrets
+import shutil
+import tempfile
+import uuid
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from peranssumm.assembly import Assembly, Command
+from peranssumm.errors import UsageError, needs_extra
+from peranssumm.formats.output import json_line
+from peranssumm.formats.threads import read_threads
+from peranssumm.options import Options
+from peranssumm.records import Result
+
+SHARD_THREADS = 100
+RETRIES = 5  # A shard that kills every worker must end the run.
+_WORK = ".work"  # Readers pass over hidden folders.
+_PATH_OPTIONS = ("model", "schema", "classifier", "reranker", "examples", "prompts")
+_KEYS = ("PERANSSUMM_API_KEY", "OPENAI_API_KEY")
+
+
+@dataclass
+class Outcome:
+    threads: int = 0
+    resumed: int = 0
+    errors: list[str] = field(default_factory=list)
+
+
+def run_on_ray(
+    command: Command, options: Options, threads: Iterable[Result], out: Path, address: str, signature: str
+) -> Outcome:
+    """A shard takes its place only once it is whole, so one that is tried twice is never doubled."""
+    out, outcome = out.resolve(), Outcome()
+    if out.exists() and not (out.is_dir() and ((out / _WORK).is_dir() or not any(out.iterdir()))):
+        raise UsageError(f"{out} is neither empty nor the folder of an earlier --ray run. Give -o a new folder.")
+    with _connected(address) as ray:
+        if waiting := _write_shards(threads, out, signature, outcome):
+            for report in _dataset(
+                ray, command, _with_absolute_paths(options), out, waiting, _homes(address)
+            ).iter_rows():
+                if report["stopped"]:
+                    raise UsageError(report["stopped"])
+                outcome.errors += filter(None, report["errors"].split("\0"))
+    shutil.rmtree(out / _WORK / "input")
+    return outcome
+
+
+class _Worker:
+    def __init__(self, command: Command, options: Options, out: Path, environment: Mapping[str, str]) -> None:
+        os.environ.update(environment)
+        self._out, self._stopped = out, ""
+        try:
+            assembly = Assembly(command, options)
+            pipeline = assembly.pipeline(default_cache=out / _WORK / "replies")
+            self._pipeline = pipeline if assembly.uses_llm else replace(pipeline, workers=1)
+        except UsageError as error:  # Raised here, it would reach the user as Ray's traceback.
+            self._stopped = str(error)
+
+    def __call__(self, shard: Mapping[str, str]) -> dict[str, str]:
+        work, errors = self._out / _WORK, []
+        try:
+            if not self._stopped:
+                if not (work / "input" / shard["name"]).is_file():
+                    raise UsageError(f"a node cannot see {self._out}. Give -o a folder that all nodes share.")
+                results = list(self._pipeline.run(read_threads(work / "input" / shard["name"])))
+                errors = [each.error for each in results if each.error]
+                draft = work / "input" / uuid.uuid4().hex
+                draft.write_bytes(b"".join(json_line(each.to_dict()) for each in results))
+                draft.replace(self._out / shard["name"])
+                if not errors:
+                    (work / "done" / shard["name"]).write_text(shard["digest"])
+        except UsageError as error:
+            self._stopped = str(error)
+        return {"stopped": self._stopped, "errors": "\0".join(errors)}
+
+
+def _write_shards(threads: Iterable[Result], out: Path, signature: str, outcome: Outcome) -> list[dict[str, str]]:
+    """Those still to do. A shard is done if it came out without errors from the same threads and options."""
+    work, waiting, names = out / _WORK, [], set[str]()
+    for part in ("input", "done"):
+        (work / part).mkdir(parents=True, exist_ok=True)
+    left = iter(threads)
+    while shard := list(islice(left, SHARD_THREADS)):
+        name = f"part-{len(names):06}.jsonl"
+        names.add(name)
+        content = b"".join(json_line({"models": {}} | each.to_dict()) for each in shard)
+        digest, done = hashlib.sha256(signature.encode() + content).hexdigest(), work / "done" / name
+        outcome.threads += len(shard)
+        if (out / name).is_file() and done.is_file() and done.read_text() == digest:
+            outcome.resumed += len(shard)
+            continue
+        for stale in (done, out / name):
+            stale.unlink(missing_ok=True)
+        (work / "input" / name).write_bytes(content)
+        waiting.append({"name": name, "digest": digest})
+    for path in out.glob("part-*.jsonl"):
+        if path.name not in names:
+            path.unlink()
+    return waiting
+
+
+def _dataset(
+    ray: Any, command: Command, options: Options, out: Path, shards: list[dict[str, str]], homes: dict[str, str]
+) -> Any:
+    manifest, resources = Assembly(command, options).manifest, ray.cluster_resources()
+    local_model = options.model and not options.base_url and not (manifest and manifest.kind == "embedded")
+    on_gpus = bool((local_model or options.classifier) and resources.get("GPU"))
+    workers = min(int(resources.get("GPU" if on_gpus else "CPU", 1)), len(shards))
+    if options.base_url:  # --concurrency holds for the whole run.
+        workers = min(workers, options.concurrency)
+        options = replace(options, concurrency=options.concurrency // workers)
+    context = ray.data.DataContext.get_current()
+    context.enable_progress_bars = context.print_on_execution_start = False
+    for name in ("ray", "ray.data"):
+        logging.getLogger(name).setLevel(logging.ERROR)
+    environment = {name: os.environ[name] for name in _KEYS if options.base_url and name in os.environ}
+    return ray.data.from_items(shards, override_num_blocks=len(shards)).map(
+        _Worker,
+        fn_constructor_args=(command, options, out, environment | homes),
+        compute=ray.data.ActorPoolStrategy(
+            min_size=1, max_size=workers, initial_size=workers, max_tasks_in_flight_per_actor=2
+        ),
+        max_task_retries=RETRIES,
+        num_cpus=1,
+        num_gpus=int(on_gpus),
+    )
+
+
+def _with_absolute_paths(options: Options) -> Options:
+    given = {name: getattr(options, name) for name in _PATH_OPTIONS}
+    paths: dict[str, Any] = {
+        name: Path(each).resolve()
+        for name, each in given.items()
+        if isinstance(each, str | Path) and Path(each).exists()
+    }
+    return replace(options, **paths, cache=options.cache and Path(options.cache).resolve())
+
+
+@contextmanager
+def _connected(address: str) -> Iterator[Any]:
+    local = address == "local"
+    os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
+    if local:
+        os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"  # On every system, this keeps Ray to loopback.
+        os.environ.update(RAY_AUTH_MODE="token", RAY_AUTH_TOKEN=secrets.token_hex())  # And this, to this user.
+    with needs_extra("ray"):
+        import ray.data
+
+    with tempfile.TemporaryDirectory() as quiet_home:
+        # Unless this file is in its home, Ray's head asks the clouds' metadata addresses where it is running.
+        Path(quiet_home, "ray_bootstrap_config.yaml").write_text("{}")
+        homes = _homes(address)
+        os.environ.update(dict.fromkeys(homes, quiet_home))
+        try:
+            ray.init(address, include_dashboard=False if local else None, logging_level="ERROR", log_to_driver=False)
+        except (ConnectionError, ValueError) as error:
+            raise UsageError(f"--ray {address}: {error} Give a running cluster's HOST:PORT, or local.") from error
+        finally:
+            os.environ.update(homes)
+        try:
+            yield ray
+        except ray.exceptions.RayError as error:
+            cause = str(error).strip().splitlines()[-1]
+            raise UsageError(f"Ray gave up: {cause} The same command goes on from the finished shards.") from error
+        finally:
+            ray.shutdown()
+
+
+def _homes(address: str) -> dict[str, str]:
+    """The variables that a local cluster starts without, and that its workers need back to find the user's models."""
+    return dict.fromkeys(("HOME", "USERPROFILE") if address == "local" else (), str(Path.home()))

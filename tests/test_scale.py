@@ -1,0 +1,89 @@
+import json
+import shutil
+import subprocess
+import sys
+import time
+
+import pytest
+from support import PROGRAM, ROOT, cli, records, thread, write_lines
+
+
+def many(count):
+    return [thread(f"Rest the knee for {number} days. It helped me.", uri=str(number)) for number in range(count)]
+
+
+@pytest.fixture
+def killed(tmp_path):
+    """A run that was killed partway, with its first finished record marked so that redoing it would show."""
+    source, out, partial = (
+        write_lines(tmp_path / "in.jsonl", many(400)),
+        tmp_path / "out.jsonl",
+        tmp_path / "out.jsonl.partial",
+    )
+    with subprocess.Popen([*PROGRAM, "summarize", "-", "-o", out], stdin=subprocess.PIPE) as process:
+        process.stdin.write(source.read_bytes()[:-5000] + b" " * (1 << 20))
+        process.stdin.flush()
+        while not partial.exists() or partial.read_bytes().count(b"\n") < 20:
+            assert process.poll() is None
+            time.sleep(0.02)
+        process.kill()
+    partial.write_bytes(partial.read_bytes().replace(b'"models": {', b'"models": {"mark": "", ', 1)[:-7])
+    return source, out
+
+
+def test_a_killed_run_goes_on_where_it_stopped(killed):
+    source, out = killed
+    assert "Resuming after" in cli("summarize", source, "-o", out).stderr
+    written = records(out.read_text())
+    assert written[0]["models"].pop("mark") == "" and written == records(cli("summarize", source).stdout)
+    assert sorted(each.name for each in out.parent.iterdir()) == ["in.jsonl", "out.jsonl"]
+
+
+def test_other_options_start_afresh(killed):
+    source, out = killed
+    cli("summarize", source, "-o", out, "--all-perspectives")
+    assert "mark" not in out.read_text()
+
+
+def test_a_changed_thread_is_done_again(killed):
+    source, out = killed
+    source.write_text(source.read_text().replace("for 5 days", "for 5 weeks"))
+    assert "Resuming after 5 " in cli("summarize", source, "-o", out).stderr
+    assert "weeks" in records(out.read_text())[5]["answers"][0]
+
+
+def on_loopback_alone(scenario, directory):
+    """Ray only ever starts in a network namespace that leads nowhere."""
+    pytest.importorskip("ray")
+    if not shutil.which("unshare") or subprocess.run(["unshare", "-n", "true"], capture_output=True).returncode:
+        pytest.skip("needs the right to make a network namespace")
+    script = [
+        "sh",
+        "-c",
+        'ip link set lo up && exec "$@"',
+        "sh",
+        sys.executable,
+        ROOT / "tests/ray_scenarios.py",
+        scenario,
+    ]
+    done = subprocess.run(["unshare", "-n", *script], cwd=directory, capture_output=True, text=True, timeout=300)
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout.splitlines()[-1])
+
+
+def shards(directory):
+    return [record for path in sorted(directory.glob("*.jsonl")) for record in records(path.read_text())]
+
+
+def test_a_local_cluster_serves_a_language_model_and_reaches_for_nothing_outside(tmp_path):
+    write_lines(tmp_path / "in.jsonl", many(210))
+    seen = on_loopback_alone("local", tmp_path)
+    assert seen == {"unroutable": 0, "requests": 210}
+    assert shards(tmp_path / "out") == records((tmp_path / "plain.jsonl").read_text())
+
+
+def test_two_nodes_lose_and_double_nothing_when_a_worker_is_killed(tmp_path):
+    source = write_lines(tmp_path / "in.jsonl", many(800))
+    seen = on_loopback_alone("two-nodes", tmp_path)
+    assert seen["nodes"] == 2 and 0 < seen["shards at the kill"] < 8 and "had finished 700" in seen["second run"]
+    assert shards(tmp_path / "out") == records(cli("summarize", source).stdout)
