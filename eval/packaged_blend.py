@@ -1,4 +1,7 @@
-"""Refits the blend that ships with the embedded encoder, to files of documents with candidates and references."""
+"""Refits a blend that ships with the embedded encoder, to documents with candidates and references.
+
+`summaries` is fitted to puma/candidates_train.jsonl, and `questions` to question_reranking.py's questions-train.jsonl.
+"""
 
 import argparse
 import zlib
@@ -14,15 +17,19 @@ from peranssumm.train.blending import fit_views, fit_words
 
 def main() -> None:
     arguments = argparse.ArgumentParser(description=__doc__)
-    arguments.add_argument("files", nargs="+", type=Path)
-    documents = [each for path in arguments.parse_args().files for each in peranssumm.read_documents(path)]
+    arguments.add_argument("name", choices=["summaries", "questions"])
+    arguments.add_argument("file", type=Path)
+    given = arguments.parse_args()
+    documents = list(peranssumm.read_documents(given.file))
     # The summaries of one thread stay together.
     held = [each for each in documents if zlib.crc32(each.id.partition("/")[0].encode()) % 3 == 0]
     encoder = Assembly("summarize", Options()).encoder()
     views = [Views.of(each.source, each.candidates or (), encoder.embed_each) for each in held]
     others = fit_words([each for each in documents if each not in held])
     weights = fit_views(others, views, [each.reference or "" for each in held]).view_weights
-    replace(fit_words(documents), view_weights=weights).save(Path(peranssumm.__file__).parent / "reranking")
+    replace(fit_words(documents), view_weights=weights).save(
+        Path(peranssumm.__file__).parent / f"reranking/{given.name}.json"
+    )
     print("Weights of outer, inner and expected ROUGE-1:", weights)
 
 

@@ -4,15 +4,19 @@ Finished models and candidates in --out are reused.
 """
 
 import random
+import sys
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from harness import SCHEMA, kept, parser, print_comparison, trained
 
 import peranssumm
 from peranssumm import Document
+from peranssumm.assembly import load_chooser
 from peranssumm.checks.claims import Source
 from peranssumm.metrics.rouge import rouge_n
+from peranssumm.options import Choosing
 from peranssumm.train.folds import with_candidates
 from peranssumm.train.job import Job, TrainingData
 from peranssumm.train.recipe import RerankerRecipe, load_recipe
@@ -23,7 +27,7 @@ def out_of_fold(train: Path, out: Path) -> list[Document]:
     recipe = load_recipe("reranker-small")
     assert isinstance(recipe, RerankerRecipe)
     data = TrainingData(list(peranssumm.read_documents(train)), [], (), False, ())
-    return with_candidates(recipe, Job(SCHEMA, data, out / "question-folds", print))[0]
+    return with_candidates(recipe, Job(SCHEMA, data, out / "question-folds", partial(print, file=sys.stderr)))[0]
 
 
 def passing(document: Document) -> Document:
@@ -39,6 +43,8 @@ def passing(document: Document) -> Document:
 def choices(documents: list[Document], full: Path, outer_only: Path) -> dict[str, list[Document]]:
     chance, checked = random.Random(0), list(map(passing, documents))
 
+    chooser = load_chooser(Choosing(reranker=full, rule="blend"))
+
     def best(each: Document) -> str:
         return max(each.candidates or (), key=lambda text: rouge_n(text, each.reference or "", 1))
 
@@ -51,6 +57,10 @@ def choices(documents: list[Document], full: Path, outer_only: Path) -> dict[str
         "no inner loss": list(peranssumm.rerank(checked, reranker=outer_only, rule="multi-level")),
         "the paper's full method": list(peranssumm.rerank(checked, reranker=full, rule="multi-level")),
         "blend": list(peranssumm.rerank(checked, reranker=full, rule="blend")),
+        "blend with the beams' order, as condense": [
+            replace(each, summary=chooser.rank(each.source, each.candidates or (), likeliest_first=True)[0].text)
+            for each in checked
+        ],
         "oracle": [replace(each, summary=best(each)) for each in documents],
     }
 

@@ -14,7 +14,7 @@ from peranssumm.manifest import Manifest, embedded_directory, find_manifest, loa
 from peranssumm.options import Choosing, Options
 from peranssumm.pipeline import Classifier, Extractor, Pipeline
 from peranssumm.records import Origin, Rejected, Span, Thread
-from peranssumm.reranking.blend import packaged_blend
+from peranssumm.reranking.blend import packaged_scores
 from peranssumm.reranking.chooser import Chooser
 from peranssumm.schema import Schema, load_schema
 from peranssumm.writers.extractive import ExtractiveWriter
@@ -114,7 +114,7 @@ def load_chooser(options: Choosing) -> Chooser:
     else:
         manifest = load_manifest(embedded_directory())
         encoder = _encoder(embedded_directory(), manifest.weights_hash)
-        chooser = Chooser(manifest.origin, encoder.embed_each, packaged_blend())
+        chooser = Chooser(manifest.origin, encoder.embed_each, packaged_scores)
     return replace(chooser, rule=options.rule or chooser.rule, shortlist=options.shortlist or chooser.shortlist)
 
 

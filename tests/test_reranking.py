@@ -12,7 +12,7 @@ from support import QUESTIONS, REPORTS, cli, marked, records
 import peranssumm
 from peranssumm.embedded.reading import unit_length
 from peranssumm.records import Origin
-from peranssumm.reranking.blend import packaged_blend
+from peranssumm.reranking.blend import packaged_scores
 from peranssumm.reranking.chooser import Chooser
 
 
@@ -20,7 +20,7 @@ def embed(texts):
     return unit_length(np.array([np.random.default_rng(list(text.encode())).normal(size=8) for text in texts]))
 
 
-PAPER = Chooser(Origin(""), embed, packaged_blend(), "multi-level")
+PAPER = Chooser(Origin(""), embed, packaged_scores, "multi-level")
 texts = st.lists(st.text("abc ", max_size=3), max_size=12)
 
 

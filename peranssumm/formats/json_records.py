@@ -19,7 +19,7 @@ def json_records(text: Iterable[str], name: str) -> Iterator[Raw]:
     if head and not _is_object_line(head[0][1]) and not head[0][1].lstrip().startswith("["):
         head += islice(filled, 1)  # The first line of JSON Lines may itself be the broken one.
     if not head:
-        raise UsageError(f"{name}: the file is empty. Give it a JSON list of records, or one record a line.")
+        raise UsageError(f"{name}: the file is empty. Add at least one record.")
     if _is_object_line(head[-1][1]):
         for count, (number, line) in enumerate(chain(head, filled), 1):
             yield Raw(_decode_line(line), f"{name}, line {number}", count)

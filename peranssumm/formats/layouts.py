@@ -178,6 +178,8 @@ def _thread(rows: list[_Row], by_id: bool) -> dict[str, Any] | RecordError:
         question = next(iter(asked), "")
         context = next((row.cells["context"] for row in rows if row.cells["context"].strip()), "")
     replies = [row for row in replies if row.cells["text"].strip()]
+    if not replies and not question.strip():
+        return RecordError("it has neither a question nor an answer. Fill the row in, or remove it.")
     thread = {
         **first.kept,
         "uri": uri,

@@ -108,7 +108,8 @@ def _records(rows: Iterable[tuple[int, Sequence[str]]], name: str, numbers: Iter
     _, header = next(filled, (0, []))
     names = _distinct(header)
     for number, row in filled:
-        if list(row) == list(header):  # Files that were joined end to end repeat it.
+        # Files joined end to end repeat the header, and one pasted from a chat ends with a fence.
+        if list(row) in (list(header), ["```"]):
             continue
         value: Any = {
             column: cell for column, cell in zip(names, chain(row, [""] * len(names)), strict=False) if column

@@ -14,6 +14,7 @@ from peranssumm.reranking.overlap import Uses
 from peranssumm.reranking.views import Views
 
 BLEND_FILE = "blend.json"
+QUESTION_WORDS = 30
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,18 +34,23 @@ class Blend:
         expected = 2 * (uses.held @ sigmoid(logits)) / (uses.held.sum(1) + length)
         return np.column_stack([views.outer, views.inner, expected])
 
-    def save(self, directory: Path) -> None:
-        (directory / BLEND_FILE).write_text(json.dumps(asdict(self)) + "\n", encoding="utf-8")
+    def save(self, path: Path) -> None:
+        path.write_text(json.dumps(asdict(self)) + "\n", encoding="utf-8")
 
     @staticmethod
-    def load(directory: Traversable) -> "Blend":
-        return Blend(**json.loads((directory / BLEND_FILE).read_bytes()))
+    def load(path: Traversable) -> "Blend":
+        return Blend(**json.loads(path.read_bytes()))
+
+
+def packaged_scores(views: Views) -> np.ndarray:
+    """By a blend fitted to the embedded encoder. One short question is judged otherwise than a summary is."""
+    questions = sum(text.rstrip().endswith("?") and len(text.split()) <= QUESTION_WORDS for text in views.texts)
+    return _packaged("questions" if 2 * questions > len(views.texts) else "summaries").scores(views)
 
 
 @cache
-def packaged_blend() -> Blend:
-    """Fitted to the embedded encoder's views."""
-    return Blend.load(files("peranssumm.reranking"))
+def _packaged(name: str) -> Blend:
+    return Blend.load(files("peranssumm.reranking") / f"{name}.json")
 
 
 def sigmoid(logits: np.ndarray) -> np.ndarray:

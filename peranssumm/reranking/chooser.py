@@ -1,35 +1,37 @@
 """Ranks a source's candidates by one of the rules."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from peranssumm.options import Rule
 from peranssumm.records import Origin, Ranked
-from peranssumm.reranking.blend import Blend
 from peranssumm.reranking.overlap import Uses
 from peranssumm.reranking.views import Embed, Views
 
 SHORTLIST = 8
+BEAM_PRIOR = 0.025  # The ROUGE-1 that a later beam loses, by the log of its place. From MeQSum's training folds.
 
 
 @dataclass(frozen=True, slots=True)
 class Chooser:
     origin: Origin
     embed: Embed
-    blend: Blend
+    blend: Callable[[Views], np.ndarray]
     rule: Rule = "blend"
     shortlist: int = SHORTLIST
 
-    def rank(self, source: str, candidates: Sequence[str]) -> list[Ranked]:
-        """The distinct candidates that are not blank, best first."""
-        return self.ranked(Views.of(source, candidates, self.embed))
+    def rank(self, source: str, candidates: Sequence[str], *, likeliest_first: bool = False) -> list[Ranked]:
+        """The distinct candidates that are not blank, best first. Their order counts only if it is said to."""
+        views = Views.of(source, candidates, self.embed)
+        places = [candidates.index(text) for text in views.texts] if likeliest_first and self.rule == "blend" else 0
+        return self.ranked(views, BEAM_PRIOR * np.log1p(places))
 
-    def ranked(self, views: Views) -> list[Ranked]:
+    def ranked(self, views: Views, handicaps: np.ndarray | float = 0) -> list[Ranked]:
         if not views.texts:
             return []
-        figures = np.column_stack([views.outer, views.inner, self._scores(views)])
+        figures = np.column_stack([views.outer, views.inner, self._scores(views) - handicaps])
         # Ties, as between the inner scores of two candidates, go to the one nearer the source.
         order = np.lexsort((-views.outer, -figures[:, 2].round(6)))
         ranking: dict[str, Ranked] = {}
@@ -45,4 +47,4 @@ class Chooser:
                 return views.outer
             case "consensus":
                 return Uses.of(views.source, views.texts).consensus()
-        return self.blend.scores(views)
+        return self.blend(views)

@@ -10,7 +10,7 @@ import numpy as np
 from peranssumm.batching import BATCH_TOKENS, PADDING, encode_windows, like_lengths, padded, token_windows
 from peranssumm.manifest import Manifest
 from peranssumm.pretrained import load_for_inference, load_tokenizer, loading, torch, transformers
-from peranssumm.reranking.blend import Blend
+from peranssumm.reranking.blend import BLEND_FILE, Blend
 from peranssumm.reranking.chooser import Chooser
 
 
@@ -39,6 +39,6 @@ def load_chooser(directory: Path, manifest: Manifest) -> Chooser:
     settings = manifest.settings
     model = load_for_inference(transformers.AutoModel, directory, {})
     with loading(directory):
-        blend = Blend.load(directory)
+        blend = Blend.load(directory / BLEND_FILE)
     encoder = TextEncoder(model, load_tokenizer(directory), settings["max_tokens"])
-    return Chooser(manifest.origin, encoder, blend, settings["rule"], settings["shortlist"])
+    return Chooser(manifest.origin, encoder, blend.scores, settings["rule"], settings["shortlist"])

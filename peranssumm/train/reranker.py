@@ -17,6 +17,7 @@ from peranssumm.metrics.rouge import rouge_n
 from peranssumm.options import Rule
 from peranssumm.pretrained import load_tokenizer, loading
 from peranssumm.records import Document, Origin
+from peranssumm.reranking.blend import BLEND_FILE
 from peranssumm.reranking.chooser import Chooser
 from peranssumm.reranking.trained import TextEncoder, text_vectors
 from peranssumm.reranking.views import Views
@@ -61,9 +62,10 @@ def train(recipe: RerankerRecipe, job: Job[Document]) -> Trained:
     embed = TextEncoder(model.eval(), tokenizer, recipe.max_tokens)
     views = [Views.of(each.source, each.candidates or (), embed) for each in valid]
     references = [each.reference or "" for each in valid]
-    chooser = Chooser(Origin(""), embed, fit_views(fit_words(documents), views, references), shortlist=recipe.shortlist)
+    blend = fit_views(fit_words(documents), views, references)
     if is_main_process():
-        chooser.blend.save(job.out)
+        blend.save(job.out / BLEND_FILE)
+    chooser = Chooser(Origin(""), embed, blend.scores, shortlist=recipe.shortlist)
     rouge = {
         rule: fmean(
             rouge_n(replace(chooser, rule=rule).ranked(each)[0].text, reference, 1)
