@@ -28,6 +28,7 @@ def word_overlap(side: str, only_rouge: bool) -> Callable[[Pairs], list[float]]:
 
     nltk.corpus.wordnet.synsets("warm")
     nltk.sent_tokenize("Warm.")
+    meteor.meteor("warm", "hot")
 
     def ours(pairs: Pairs) -> list[float]:
         scores = np.mean(

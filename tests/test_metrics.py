@@ -161,3 +161,22 @@ def test_documents_are_scored_by_id():
     )
     with pytest.raises(UsageError, match="documents and the other threads"):
         evaluate(written, LABELLED)
+
+
+def test_the_shortcuts_agree_with_nltk_on_a_whole_corpus(corpus):
+    from nltk import PorterStemmer, sent_tokenize, word_tokenize
+    from nltk.corpus import wordnet
+
+    from peranssumm.metrics.language import porter_stem, punkt_sentences
+    from peranssumm.metrics.wordnet import synonyms
+
+    texts = [answer for thread in json.loads((corpus / "puma/train.json").read_text()) for answer in thread["answers"]]
+    assert list(map(punkt_sentences, texts)) == list(map(sent_tokenize, texts))
+    tokens = [[word.lower() for word in word_tokenize(text)] for text in texts]
+    assert list(map(meteor.treebank_words, texts)) == tokens
+    stemmer = PorterStemmer()
+    for word in {word for each in tokens for word in each}:
+        assert porter_stem(word) == stemmer.stem(word)
+        assert synonyms(word) == {
+            name for each in wordnet.synsets(word) for name in each.lemma_names() if "_" not in name
+        }

@@ -1,15 +1,17 @@
 """NLTK's METEOR, with each distinct word tokenized, stemmed and looked up once."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 
 from nltk import word_tokenize
-from nltk.corpus import wordnet
 
 from peranssumm.metrics.language import porter_stem, punkt_sentences
+from peranssumm.metrics.wordnet import synonyms
 
 _ALPHA, _BETA, _GAMMA = 0.9, 3, 0.5
+_PLAIN = re.compile(r"(?!cannot|gimme|gonna|gotta|lemme|wanna)([a-z]+)([,.]?)")
 
 
 def meteor(prediction: str, reference: str) -> float:
@@ -18,7 +20,7 @@ def meteor(prediction: str, reference: str) -> float:
     matches = _match(ours, theirs, lambda word: (word,))
     ours, theirs = ({at: porter_stem(word) for at, word in left.items()} for left in (ours, theirs))
     matches |= _match(ours, theirs, lambda word: (word,))
-    matches |= _match(ours, theirs, _synonyms)  # NLTK looks up the stem, not the word.
+    matches |= _match(ours, theirs, synonyms)  # NLTK looks up the stem, not the word.
     if not matches:
         return 0.0
     precision, recall = (len(matches) / size for size in sizes)
@@ -38,15 +40,10 @@ def _match(ours: dict[int, str], theirs: dict[int, str], forms: Callable[[str], 
         places[word].append(at)
     matches = {}
     for at in reversed(list(ours)):
-        if free := [places[form] for form in forms(ours[at]) if places.get(form)]:
+        if free := list(filter(None, map(places.get, forms(ours[at])))):
             matches[at] = max(free, key=lambda each: each[-1]).pop()
             del ours[at], theirs[matches[at]]
     return matches
-
-
-@lru_cache(maxsize=1 << 16)
-def _synonyms(word: str) -> frozenset[str]:
-    return frozenset(name for synset in wordnet.synsets(word) for name in synset.lemma_names() if "_" not in name)
 
 
 def treebank_words(text: str) -> list[str]:
@@ -64,5 +61,7 @@ def treebank_words(text: str) -> list[str]:
 
 @lru_cache(maxsize=1 << 17)
 def _tokens(piece: str, follows: bool, goes_on: bool) -> list[str]:
+    if (plain := _PLAIN.fullmatch(piece.lower())) and not (goes_on and plain[2] == "."):
+        return list(filter(None, plain.groups()))
     tokens = word_tokenize("x " * follows + piece + " x" * goes_on, preserve_line=True)
     return [token.lower() for token in tokens[follows : len(tokens) - goes_on]]
