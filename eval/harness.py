@@ -38,6 +38,18 @@ def timed(work: Callable[[], T]) -> tuple[T, float]:
     return work(), time.perf_counter() - start
 
 
+def measured(*arguments: Any) -> tuple[float, int]:
+    """A command's seconds and peak megabytes. It gets a small parent, since a child's peak starts at its parent's."""
+    parent = (
+        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL);"
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // 1024)"
+    )
+    peak, seconds = timed(
+        lambda: subprocess.check_output([sys.executable, "-c", parent, *PROGRAM, *map(str, arguments)])
+    )
+    return seconds, int(peak)
+
+
 def trained(out: Path, recipe: str, data: Path, valid: Path, *settings: str) -> Path:
     """The model's directory, trained now unless it is there."""
     if not find_manifest(out):

@@ -61,6 +61,7 @@ def choices(documents: list[Document], full: Path, outer_only: Path) -> dict[str
             replace(each, summary=chooser.rank(each.source, each.candidates or (), likeliest_first=True)[0].text)
             for each in checked
         ],
+        "embedded encoder, no training": list(peranssumm.rerank(checked)),
         "oracle": [replace(each, summary=best(each)) for each in documents],
     }
 

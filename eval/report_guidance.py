@@ -17,7 +17,12 @@ MODELS = {
     "bart-oracle": ["guidance=oracle"],
     "bart-nearest": ["guidance=nearest"],
     "t5": ["guidance=none", "base_model=google-t5/t5-small", "learning_rate=0.001"],
-    "bert2bert": ["guidance=none", "base_model=google-bert/bert-base-uncased", "max_tokens=512"],
+    "bert2bert": [
+        "guidance=none",
+        "base_model=sentence-transformers/all-MiniLM-L6-v2",
+        "max_tokens=512",
+        "learning_rate=0.0004",
+    ],
 }
 _NORMAL = re.compile(
     r"(?:no|normal|negative|unremarkable|clear|lungs are clear|heart size (?:is )?normal|chest)\b", re.I
