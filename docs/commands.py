@@ -16,7 +16,8 @@ gets JSON Lines and a terminal a readable view. Output keeps the input's order.
 | 2 | Nothing could run, or the run had to stop. |
 
 `-o FILE` is written as `FILE.partial` and renamed when whole, so an earlier `FILE` is never half replaced.
-A run that stops leaves its finished records in `FILE.partial`. An input is never overwritten.
+A run that stops leaves its finished records in `FILE.partial`, and the same command goes on from there
+([details](scale.md#one-machine)). An input is never overwritten.
 """
 
 

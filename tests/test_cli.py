@@ -129,5 +129,5 @@ def test_check_audits_anyones_submission(tmp_path):
     assert [each["reason"] for each in records(done.stdout)[0]["rejected"]] == [
         "a number differs from answer 2",
         "it is not in the answers",
-        'the drug "aspirin" is not in the thread',
+        'the drug "aspirin" is not in the source',
     ]

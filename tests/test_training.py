@@ -275,6 +275,16 @@ def test_two_processes_train_one_model(tiny, tmp_path):
     assert (tmp_path / "adapter_model.safetensors").is_file() and not (tmp_path / "checkpoints").exists()
 
 
+def test_accelerate_launches_it_and_tensorboard_gets_the_losses(tiny, tmp_path):
+    events = pytest.importorskip("tensorboard.backend.event_processing.event_accumulator")
+    launch = [sys.executable, "-m", "accelerate.commands.launch", "--cpu", "--num_processes=1", "-m", "peranssumm"]
+    flags = ["--data", LABELLED, "--out", tmp_path, f"--set=base_model={tiny('Bert')}", "--set=report_to=[tensorboard]"]
+    done = subprocess.run([*launch, "train", "classifier-small", *map(str, flags)], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    (log,) = tmp_path.rglob("events.out.*")
+    assert events.EventAccumulator(str(log)).Reload().Scalars("train/loss")
+
+
 def test_a_language_models_labels_distil_into_a_cpu_model_for_other_perspectives(train, tmp_path):
     schema, forum, labels = EXAMPLES / "bicycles.yaml", EXAMPLES / "bicycles.jsonl", tmp_path / "labels.jsonl"
     with serving(lambda _: completion('{"FAULT":[[1,1]],"FIX":[[2,2]],"COST":[[3,3]]}')) as server:

@@ -14,6 +14,7 @@ from peranssumm.formats.output import json_line, partial_path, printable, replac
 from peranssumm.formats.resuming import Resumable, resume, signature_path
 
 ERRORS_SHOWN = 20
+LARGEST_COUNTED = 20 << 20  # Bytes.
 
 
 class Record(Protocol):
@@ -62,28 +63,34 @@ def deliver_resuming(
     signature: str,
     view: Callable[[Resumable], Any],
     noun: str,
+    total: int | None,
 ) -> None:
     """As `deliver`, but the records that a killed run finished are not run again."""
     if not output or (output.exists() and not output.is_file()):
-        return deliver(run(given), output, view, noun)
+        return deliver(run(given), output, view, noun, total)
     left, finished, failed = resume(given, output, signature)
     if finished:
         say(f"Resuming after {finished:,} finished {noun}.")
     try:
-        return deliver(run(left), output, view, noun, failed_before=failed)
+        return deliver(run(left), output, view, noun, total and total - finished, failed_before=failed)
     finally:
         if not partial_path(output.resolve()).exists():
             signature_path(output).unlink(missing_ok=True)
 
 
 def deliver(
-    records: Iterable[R], output: Path | None, view: Callable[[R], Any], noun: str, failed_before: int | None = None
+    records: Iterable[R],
+    output: Path | None,
+    view: Callable[[R], Any],
+    noun: str,
+    total: int | None = None,
+    failed_before: int | None = None,
 ) -> None:
     """To a file or a pipe as JSON Lines, or to a terminal as `view` shows them. Leaves with 1 if any failed."""
     readable = output is None and sys.stdout.isatty()
     failed = failed_before or 0
     with _record_stream(output, append=failed_before is not None) as stream:
-        for record in with_progress(records, noun) if sys.stderr.isatty() and not readable else records:
+        for record in with_progress(records, noun, total) if sys.stderr.isatty() and not readable else records:
             if readable:
                 show(view(record))
             else:
@@ -115,13 +122,16 @@ def _record_stream(output: Path | None, append: bool) -> Iterator[BinaryIO]:
         raise
 
 
-def with_progress(items: Iterable[T], noun: str) -> Iterator[T]:
+def counted(source: str, read: Callable[[], Iterable[Any]]) -> int | None:
+    """The total for a progress bar, if there will be one and counting would not delay the start."""
+    small = Path(source).is_file() and Path(source).stat().st_size <= LARGEST_COUNTED
+    return sum(1 for _ in read()) if small and sys.stderr.isatty() else None
+
+
+def with_progress(items: Iterable[T], noun: str, total: int | None = None) -> Iterator[T]:
     from rich import progress
     from rich.console import Console
 
-    columns = (progress.SpinnerColumn(), f"{{task.completed:,}} {noun}", progress.TimeElapsedColumn())
+    columns = (progress.BarColumn(), progress.MofNCompleteColumn(), noun, progress.TimeRemainingColumn())
     with progress.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task("", total=None)
-        for item in items:
-            yield item
-            bar.advance(task)
+        yield from bar.track(items, total)

@@ -8,7 +8,7 @@ import typer
 
 from peranssumm import api
 from peranssumm.cli import flags
-from peranssumm.cli.console import deliver_resuming, named_values, started
+from peranssumm.cli.console import counted, deliver_resuming, named_values, started
 from peranssumm.formats.documents import read_documents
 from peranssumm.formats.output import require_not_input
 from peranssumm.formats.resuming import run_signature
@@ -52,9 +52,11 @@ def _run(
 ) -> None:
     if output:
         require_not_input(output, [source])
-    documents = started(read_documents(source, keep=keep or (), columns=named_values("--column", column)))
+    read = partial(read_documents, source, keep=keep or (), columns=named_values("--column", column))
     run = partial(getattr(api, command), **given)
-    deliver_resuming(run, documents, output, run_signature(command, given), _view, "documents")
+    deliver_resuming(
+        run, started(read()), output, run_signature(command, given), _view, "documents", counted(source, read)
+    )
 
 
 def _view(document: Document) -> Any:

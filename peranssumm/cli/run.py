@@ -1,11 +1,12 @@
 """`extract` and `summarize`."""
 
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from peranssumm.cli import flags
-from peranssumm.cli.console import ERRORS_SHOWN, deliver_resuming, leave_if_failed, named_values, say, started
+from peranssumm.cli.console import ERRORS_SHOWN, counted, deliver_resuming, leave_if_failed, named_values, say, started
 from peranssumm.errors import UsageError
 from peranssumm.formats.output import require_not_input
 from peranssumm.formats.resuming import run_signature
@@ -92,7 +93,8 @@ def _run(
     assembly = Assembly(command, Options(**given), dry_run=dry_run)
     if output:
         require_not_input(output, [source, given["examples"], given["schema"]], folder=bool(ray))
-    threads = started(read_threads(source, keep=keep or (), columns=named_values("--column", column)))
+    read = partial(read_threads, source, keep=keep or (), columns=named_values("--column", column))
+    threads = started(read())
     if dry_run:
         from peranssumm.cli.dry_run import print_prompts
 
@@ -110,7 +112,7 @@ def _run(
     beside = output and (output.is_file() or not output.exists()) and output.with_name(output.name + ".cache")
     try:
         pipeline = assembly.pipeline(default_cache=beside or None)
-        return deliver_resuming(pipeline.run, threads, output, signature, view, "threads")
+        return deliver_resuming(pipeline.run, threads, output, signature, view, "threads", counted(source, read))
     finally:
         for line in assembly.totals.lines():
             say(line)

@@ -26,6 +26,7 @@ Format = Literal["json", "xml", "workbook", "parquet", "text"]
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 DATA_SUFFIXES = (*JSON_SUFFIXES, ".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".xml", ".txt")
 _SAMPLE_BYTES = 1 << 20
+_PIPE_BYTES = 1 << 14  # Reading waits for a full buffer, which would hold up a chain of commands.
 _LOOKS_LIKE_JSON = re.compile(r"\A\s*(?:\{|\[\s*(?:[{\[\]]|\Z))|\A[^\n]*\n\s*\{\s*\"|\A\s*\Z")
 
 
@@ -56,7 +57,7 @@ class Opened:
         sample = self.binary.peek()
         encoding = json.detect_encoding(sample)
         if encoding == "utf-8" and self.format == "text":
-            whole_lines = sample if len(sample) < _SAMPLE_BYTES else sample[: sample.rfind(b"\n") + 1]
+            whole_lines = sample if len(sample) < _PIPE_BYTES else sample[: sample.rfind(b"\n") + 1]
             # Spreadsheets on Windows save in its code page. A close call goes to the one used for English.
             encoding = chardetng_py.detect(whole_lines, tld=b"uk", allow_utf8=True)
         return io.TextIOWrapper(self.binary, encoding, errors="surrogateescape", newline="")
@@ -95,7 +96,7 @@ def opened(path: FilePath) -> Iterator[Opened]:
     try:
         with ExitStack() as stack:
             stream: Any = sys.stdin.buffer if str(path) == "-" else stack.enter_context(Path(path).open("rb"))
-            binary = io.BufferedReader(stream, _SAMPLE_BYTES)
+            binary = io.BufferedReader(stream, _PIPE_BYTES if str(path) == "-" else _SAMPLE_BYTES)
             if binary.peek()[:2] == b"\x1f\x8b":
                 binary = io.BufferedReader(gzip.GzipFile(fileobj=binary), _SAMPLE_BYTES)
             yield Opened(name, _suffix(Path(path)), binary)

@@ -44,6 +44,8 @@ def build_page(results: Iterable[Result], names: Sequence[str], gold: Mapping[st
         unprocessed += result.spans is None and not result.error
     if len(threads) > MAX_THREADS:
         raise UsageError(f"a page holds {MAX_THREADS:,} threads at most. Give it a part of the results.")
+    if len(threads) > 1 and all(each["error"] and not each["answers"] for each in threads):
+        raise UsageError(f"no thread could be read. Give the output of `summarize`. The first: {threads[0]['error']}")
     if threads and unprocessed == len(threads):
         raise UsageError("these threads have no spans or summaries yet. Run `peranssumm summarize` on them first.")
     if gold and not any(each["uri"] in gold for each in threads):
