@@ -79,11 +79,23 @@ def load_scorer(auto_class: Any, name: str | Path, precision: str, **options: An
 
 
 def placed(model: Any, precision: str) -> Any:
-    """Ready to score with. "bf16" halves only the matrix products, which keeps sums and norms exact enough."""
+    """Ready to run, and no longer to train or save. "bf16" halves only the matrix products, not sums or norms."""
+    on_gpu = torch.cuda.is_available()
     for module in model.modules():
-        if precision == "bf16" and isinstance(module, torch.nn.Linear):
+        if isinstance(module, torch.nn.Linear) and precision == "bf16":
             module.to(torch.bfloat16)
-    return model.to("cuda" if torch.cuda.is_available() else "cpu").eval()
+        elif isinstance(module, torch.nn.Linear) and not on_gpu and torch.cpu._is_avx2_supported():
+            module.weight = torch.nn.Parameter(module.weight.detach().to_mkldnn(), requires_grad=False)
+            module.__class__ = _OneDnnLinear
+    return (model.cuda() if on_gpu else model).eval()
+
+
+class _OneDnnLinear(torch.nn.Linear):
+    """On AMD's processors, oneDNN's fp32 products are twice as fast as those that torch picks."""
+
+    def forward(self, states: torch.Tensor) -> torch.Tensor:
+        product = torch.nn.functional.linear(states.reshape(-1, self.in_features).to_mkldnn(), self.weight).to_dense()
+        return (product if self.bias is None else product.add_(self.bias)).view(*states.shape[:-1], -1)
 
 
 def load_tensors(location: str) -> dict[str, torch.Tensor]:

@@ -22,9 +22,10 @@ _SCOPE_END = re.compile(
     r"|to)\b))\b",
     re.IGNORECASE,
 )
-# These look like negations and deny nothing.
+# These look like negations and deny nothing outright. They are read as "hardly".
 _IDIOM = re.compile(
-    r"\b(?:not (?:only|just|always|necessarily)|no (?:matter|doubt|wonder)|or not|why not|why don.?t|if not"
+    r"\b(?:not (?:only|just|solely|always|necessarily)|no (?:fixed|specific|single|set)|no\.? of|can(?: ?not|.?t) just"
+    r"|no (?:matter|doubt|wonder)|or not|why not|why don.?t|if not"
     r"|not to mention|nothing but"
     r"|(?:do|did|does)(?: not|n.?t) (?:know|forget|hesitate)|(?:not|n.?t) (?:be )?(?:state|mention|specif|address"
     r"|elaborat|dismiss)\w*"
@@ -37,7 +38,7 @@ _NEGATIVE = re.compile(
     r"|negative"
     r"|den(?:y|ie[sd])|rare\w*|hardly|barely|seldom|myth|false|wrong|nope|fail\w*|difficult\w*|hard|trouble|bad"
     r"|regardless"
-    r"|despite|eliminat\w+|prevent\w*|discourag\w+|caution\w*|warn\w*|doubt\w*|resolv\w+|gone|off|clear|skip\w*"
+    r"|despite|eliminat\w+|prevent\w*|discourag\w+|caution\w*|warn\w*|doubt\w*|persist\w*|resolv\w+|gone|off|clear|skip\w*"
     r"|ignor\w+|cut"
     r"|(?!unless|bless)\w{3,}less|non\w{3,}|un(?!der|til|less|i)\w{4,}|im(?:poss|prop)\w+|in(?:ab|effect|suffic"
     r"|adeq|corr|cur)\w+)\b",
@@ -70,7 +71,7 @@ def _read(text: str) -> list[_Word]:
     """The content words in order. A negation that covers none stands as a word of its own."""
     found: list[_Word] = []
     for start, end in sentences(text):
-        for clause in _SCOPE_END.split(_IDIOM.sub(" ", text[start:end])):
+        for clause in _SCOPE_END.split(_IDIOM.sub(" hardly ", text[start:end])):
             opened, (opening, *rest) = len(found), NEGATION.split(clause)
             found += _words(opening)
             for cue, after in zip(NEGATION.findall(clause), rest, strict=True):
@@ -126,7 +127,9 @@ class Polarity:
 
     def _adds(self, claim: list[_Word], at: int, said: set[str]) -> bool:
         covered = [word.stem for word in claim[at : at + _REACH] if word.denial == claim[at].denial]
-        if _NOTHING_FOUND.issuperset(covered):
+        # "Without" mostly adds an aside, so it counts only if the source has the very next word.
+        aside = claim[at].denial.lower().startswith("without") and claim[at].stem not in self._places
+        if aside or _NOTHING_FOUND.issuperset(covered):
             return False
         context = _context(claim, at)
         best = {True: 0.0, False: 0.0}

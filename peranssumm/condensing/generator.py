@@ -10,7 +10,7 @@ import numpy as np
 from peranssumm.batching import PADDING, encode_windows, like_lengths, padded, token_windows
 from peranssumm.condensing.guidance import Guides
 from peranssumm.manifest import Manifest
-from peranssumm.pretrained import load_tokenizer, loading, torch, transformers
+from peranssumm.pretrained import load_tokenizer, loading, placed, torch, transformers
 from peranssumm.records import Document
 
 BATCH_TOKENS = 8_192
@@ -32,8 +32,7 @@ class Generator:
         with loading(directory):
             model = model_class(kind).from_pretrained(directory, dtype=torch.float32)
             guides = None if kind == "none" else Guides.load(directory, kind)
-        model = model.to("cuda" if torch.cuda.is_available() else "cpu").eval()
-        return Generator(model, load_tokenizer(directory), manifest.settings["max_tokens"], guides)
+        return Generator(placed(model, "fp32"), load_tokenizer(directory), manifest.settings["max_tokens"], guides)
 
     def guidance(self, document: Document) -> str:
         return self.guides.for_report(document) if self.guides else ""
@@ -88,7 +87,7 @@ class Generator:
             for index, own, real in zip(batch, encoded.keys_and_values, encoded.mask, strict=True):
                 tokens[texts[index]] = own.movedim(-2, 0)[real]
         rows = [tokens[text] for text in guidance]
-        stacked = torch.nn.utils.rnn.pad_sequence(rows, batch_first=True).movedim(1, -2)
+        stacked = torch.nn.utils.rnn.pad_sequence(rows, batch_first=True).movedim(1, -2).contiguous()
         return Guidance(stacked, padded([np.ones(len(row), bool) for row in rows]).to(stacked.device))
 
 

@@ -13,7 +13,7 @@ _WORD_VALUES: dict[str, float] = (
 )
 _SCALES = {"hundred": 100, "thousand": 1_000, "million": 1_000_000}
 _NUMBER = re.compile(
-    r"\d{1,3}(?:,\d{3})+(?!\d)|\d/[1-9](?!\d)|\d+\.\d+|(?<![\w.])\.\d+|\d+|[½¼¾]"
+    r"\d{1,3}(?:,\d{3})+(?!\d)|(?:\d{1,3} (?=[13]/[234]\b))?\d/[1-9](?!\d)|\d+\.\d+|(?<![\w.])\.\d+|\d+|[½¼¾]"
     rf"|\b(?:{'|'.join(_TENS.split())})[- ](?:{'|'.join(_SMALL.split()[1:10])})\b"
     rf"|\b(?:{'|'.join([*_WORD_VALUES, *_SCALES])})\b",
     re.IGNORECASE,
@@ -46,7 +46,7 @@ _UNITS = {
     "year": "yr|year",
 }
 _UNIT = re.compile(
-    r"(?:\s*(?:-|–|to|or|and)\s*[\d.,/]+|(?: to | or )[a-z]+)?(?: of)?(?: an?)?[\s-]*"
+    r"(?:\s*(?:-|–|to|or|and)\s*[\d.,/]+|(?: to | or )[a-z]+)?(?: of| times)?(?: an?| per)?[\s-]*"
     rf"(?:{'|'.join(f'(?P<{name}>{forms})' for name, forms in _UNITS.items())})s?(?![a-z]|(?<=h)\d)",
     re.IGNORECASE,
 )
@@ -85,6 +85,6 @@ def negations(text: str) -> int:
 
 def _value(written: str) -> float:
     if written[-1].isdecimal():
-        numerator, _, denominator = written.replace(",", "").partition("/")
-        return float(numerator) / float(denominator or 1)
+        parts = (part.partition("/") for part in written.replace(",", "").split())  # "1 1/2" has two.
+        return sum(float(numerator) / float(denominator or 1) for numerator, _, denominator in parts)
     return sum(_SCALES.get(word) or _WORD_VALUES.get(word, 0) for word in re.split("[- ]", written))
