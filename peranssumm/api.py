@@ -72,7 +72,7 @@ def rerank(
 
     choosing = Choosing(**_known("rerank", options))
     read = read_documents(documents, keep=keep, columns=columns)
-    return choose_each(read, load_chooser(choosing), choosing.keep_candidates, cores())
+    return choose_each(read, load_chooser(choosing), choosing.keep_candidates, 1 if choosing.reranker else cores())
 
 
 def check(
@@ -111,7 +111,7 @@ def evaluate_each(
     metrics: Sequence[str] | str | None = None,
     against: Against = "reference",
     metric_models: Named = None,
-    precision: Precision = "auto",
+    precision: Precision = "fp32",
     schema: Schema | Location | None = None,
 ) -> list["Scores"]:
     """Score several systems, loading each metric's model once."""

@@ -12,7 +12,7 @@ ProtocolName = Literal["pointer", "typescript", "json"]
 EvidenceName = Literal["answers", "spans", "all"]
 Pick = Literal["similar", "fixed"]
 Against = Literal["reference", "source"]
-Precision = Literal["auto", "fp32", "bf16"]
+Precision = Literal["fp32", "bf16"]
 Rule = Literal["blend", "multi-level", "outer", "consensus"]
 
 _CHOICES = {"protocol": ProtocolName, "evidence": EvidenceName, "pick": Pick, "rule": Rule}
@@ -66,7 +66,7 @@ class Options(LlmOptions):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.samples == 1 and (self.reranker or self.rule or self.shortlist):
+        if self.samples == 1 and (self.reranker or self.rule or self.shortlist or self.keep_candidates):
             raise UsageError("there is nothing to choose from. Add --samples N.")
         if bool(self.shots) != bool(self.examples):
             raise UsageError("--shots and --examples go together: give a count and a labelled file.")

@@ -69,6 +69,7 @@ Good.
         ("Findings: Clear lungs. Impression: SECRET.", "Clear lungs.", "SECRET."),
         ("IMPRESSION\r\nSECRET.\r\n\r\nFINDINGS\r\nClear lungs.", "Clear lungs.", "SECRET."),
         ("Clear lungs.\nCONCLUSION: SECRET.\nRECOMMENDATION(S): SECRET scan.", "Clear lungs.", "SECRET."),
+        ("Clear lungs IMPRESSION: SECRET", "Clear lungs", "SECRET"),
         ("My impression is that the lungs are clear.", "lungs are clear.", ""),
     ],
 )

@@ -3,7 +3,7 @@ from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
-from support import REPORTS, cli, records
+from support import QUESTIONS, REPORTS, cli, records
 
 import peranssumm
 from peranssumm import Document, UsageError
@@ -168,3 +168,28 @@ def test_the_same_document_in_training_and_validation_is_refused(tiny, tmp_path)
     valid.write_text(json.dumps(DOCUMENTS[0].to_dict()))
     done = cli("train", "report-bart", "--data", REPORTS, "--valid", valid, "--out", tmp_path / "out", status=2)
     assert "id r1 also in the training data" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("recipe", "base", "data"), [("report-summarizer-small", "Bart", REPORTS), ("reranker-small", "Bert", QUESTIONS)]
+)
+def test_an_interrupted_run_resumes_to_the_same_weights(tiny, tmp_path, monkeypatch, capsys, recipe, base, data):
+    from transformers import Trainer
+
+    from peranssumm.train.recipe import load_recipe
+    from peranssumm.train.run import run_training
+
+    def run(out):
+        settings = [f"base_model={tiny(base)}", "max_steps=6", "save_steps=2", "batch_size=2", "precision=fp32"]
+        return run_training(
+            load_recipe(recipe, settings), [data], None, tmp_path / out, peranssumm.load_schema(), print
+        )
+
+    step = Trainer.training_step
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr(
+            Trainer, "training_step", lambda self, *more: step(self, *more) + 0 / (3 - self.state.global_step)
+        )
+        run("stopped")
+    assert run("stopped").weights_hash == run("whole").weights_hash
+    assert "Resuming from" in capsys.readouterr().err

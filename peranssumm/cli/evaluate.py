@@ -38,8 +38,8 @@ def evaluate(
         list[str] | None, typer.Option(metavar="ROLE=NAME", help="A metric's model, as a path or a hub id. Repeatable.")
     ] = None,
     precision: Annotated[
-        Precision, typer.Option(help="Of the metrics' models. auto: bf16 where it is native.")
-    ] = "auto",
+        Precision, typer.Option(help="Of the metrics' models. bf16 is faster where it is native.")
+    ] = "fp32",
     as_json: flags.AsJson = False,
     details: Annotated[
         bool, typer.Option("--details", help="With --json, add intervals, signatures and breakdowns.")

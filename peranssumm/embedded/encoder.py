@@ -47,7 +47,7 @@ class Encoder:
 
     def embed(self, text: str) -> np.ndarray:
         """A unit vector for text of any length."""
-        return unit_length(self._read("", (text,)).answers[0].vectors.sum(0))
+        return unit_length(self._read("", (text,))[0].vectors.sum(0))
 
     def embed_each(self, texts: Sequence[str]) -> np.ndarray:
         return np.stack([self.embed(text) for text in texts])
@@ -73,4 +73,4 @@ class Encoder:
                 vectors[rows] = embeddings[1:] * (np.diff(window.rows[1:]) + 1)
                 done = rows.stop
             readings.append(AnswerReading.from_logits(parts, logits, vectors))
-        return Reading(readings)
+        return readings

@@ -50,9 +50,7 @@ class AnswerReading:
         )
 
 
-@dataclass(frozen=True, slots=True)
-class Reading:
-    answers: list[AnswerReading]
+Reading = list[AnswerReading]
 
 
 def unit_length(vectors: np.ndarray) -> np.ndarray:

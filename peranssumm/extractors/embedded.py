@@ -17,4 +17,4 @@ class EmbeddedExtractor:
 
 
 def spans_of(thread: Thread, reading: Reading, decoding: Decoding) -> list[Span]:
-    return [span for index, answer in enumerate(reading.answers) for span in decode(thread, index, answer, decoding)]
+    return [span for index, answer in enumerate(reading) for span in decode(thread, index, answer, decoding)]

@@ -48,14 +48,8 @@ class NeuralMetrics:
         if unknown := [role for role in models if role not in PUBLISHED]:
             raise UsageError(f"--metric-model: unknown role {listed(unknown)}. Choose from {listed(list(PUBLISHED))}.")
         self._models = PUBLISHED | {role: str(name) for role, name in models.items()}
-        self._asked_precision = precision
+        self._precision = precision
         self.load = cache(self._load)
-
-    @cached_property
-    def _precision(self) -> str:
-        from peranssumm.pretrained import fastest_precision
-
-        return fastest_precision() if self._asked_precision == "auto" else self._asked_precision
 
     @cached_property
     def _entailment(self) -> "Entailment":
@@ -74,7 +68,7 @@ class NeuralMetrics:
         return NeuralMetric(f"{key}[{'+'.join(substitutes)}]" if substitutes else key, signature, self._scorer(metric))
 
     def _scorer(self, metric: str) -> ScorePairs:
-        models, precision = self._models, self._precision  # Without torch, this names the extra to install.
+        models, precision = self._models, self._precision
         from peranssumm.metrics import alignscore, bertscore, questeval, summac
 
         match metric:

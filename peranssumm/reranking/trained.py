@@ -9,7 +9,7 @@ import numpy as np
 
 from peranssumm.batching import BATCH_TOKENS, PADDING, encode_windows, like_lengths, padded, token_windows
 from peranssumm.manifest import Manifest
-from peranssumm.pretrained import load_for_inference, load_tokenizer, loading, torch, transformers
+from peranssumm.pretrained import load_scorer, load_tokenizer, loading, torch, transformers
 from peranssumm.reranking.blend import BLEND_FILE, Blend
 from peranssumm.reranking.chooser import Chooser
 
@@ -37,7 +37,7 @@ class TextEncoder:
 
 def load_chooser(directory: Path, manifest: Manifest) -> Chooser:
     settings = manifest.settings
-    model = load_for_inference(transformers.AutoModel, directory, {})
+    model = load_scorer(transformers.AutoModel, directory, "fp32")
     with loading(directory):
         blend = Blend.load(directory / BLEND_FILE)
     encoder = TextEncoder(model, load_tokenizer(directory), settings["max_tokens"])

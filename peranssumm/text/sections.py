@@ -60,11 +60,11 @@ def split_report(text: str, kind: Kind | None = None) -> Report:
 
 
 def _titles(kind: Kind) -> re.Pattern[str]:
-    """A title opens a line, before a colon or alone; or follows a full stop, before a colon."""
+    """A title opens a line, before a colon or alone; or, before a colon, follows a full stop or is in capitals."""
 
     def title(words: str) -> str:
         spaced = words.replace(" ", r"[ \t]+")
-        return rf"^[ \t]*(?:{spaced})[ \t]*(?::|$)|(?<=[.\]])[ \t]*(?:{spaced})[ \t]*:"
+        return rf"^[ \t]*(?:{spaced})[ \t]*(?::|$)|(?:(?<=[.\]])[ \t]*|\b(?=(?-i:[A-Z]{{5}})))(?:{spaced})[ \t]*:"
 
     return re.compile(
         rf"(?P<source>{title(_SOURCE_TITLES[kind])})|(?P<summary>{title(_SUMMARY_TITLES[kind])})"

@@ -43,7 +43,7 @@ def train(recipe: EmbeddedRecipe, job: Job) -> Trained:
 def _tune(directory: Path, valid: Sequence[Labelled], names: Sequence[str]) -> tuple[Decoding, dict[str, float]]:
     encoder = Encoder(directory)
     readings = [encoder.read(record.thread) for record in valid]
-    chances = np.array([answer.labels for reading in readings for answer in reading.answers])
+    chances = np.array([answer.labels for reading in readings for answer in reading])
     decoding = Decoding(tune_thresholds(chances, label_matrix(valid, names), names))
     found = [spans_of(record.thread, reading, decoding) for record, reading in zip(valid, readings, strict=True)]
     return decoding, span_scores(found, valid, names)

@@ -27,9 +27,7 @@ class ExtractiveWriter:
 
     def write(self, thread: Thread, evidence: Sequence[Evidence]) -> tuple[dict[str, Summary], list[Rejected]]:
         reading = self._encoder.read(thread)
-        split = [
-            list(passages(index, text, reading.answers[index].clauses)) for index, text in enumerate(thread.answers)
-        ]
+        split = [list(passages(index, text, reading[index].clauses)) for index, text in enumerate(thread.answers)]
         return {each.perspective: self._summary(thread, each, reading, split) for each in evidence}, []
 
     def _summary(self, thread: Thread, evidence: Evidence, reading: Reading, split: list[list[Passage]]) -> Summary:
@@ -43,7 +41,7 @@ class ExtractiveWriter:
         selected = set(evidence.answers)
         candidates = [
             candidate
-            for index, answer in enumerate(reading.answers)
+            for index, answer in enumerate(reading)
             for candidate in _candidates(split[index], answer, spans[index], column, selected=index in selected)
         ]
         if not any(each.eligible for each in candidates):  # The spans hold only a greeting or a link.
