@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from peranssumm.pretrained import torch
+from peranssumm.pretrained import own_precision, torch
 
 PADDING = -1
 BATCH_TOKENS = 2_048
@@ -53,13 +53,12 @@ def in_batches(
     model: Any, encoded: Mapping[str, Sequence[Sequence[int]]], output: Callable[[Any], torch.Tensor]
 ) -> Iterator[tuple[int, torch.Tensor]]:
     """Each tokenized input's index, and its row of the model's output."""
-    half = any(each.dtype == torch.bfloat16 for each in model.parameters())
     for batch in like_lengths(list(map(len, encoded["input_ids"])), BATCH_TOKENS):
         fill = {"input_ids": model.config.pad_token_id or 0}
         inputs = {
             name: padded([rows[at] for at in batch], fill.get(name, 0)).to(model.device)
             for name, rows in encoded.items()
         }
-        with torch.inference_mode(), torch.autocast(model.device.type, torch.bfloat16, enabled=half):
+        with torch.inference_mode(), own_precision(model):
             rows = output(model(**inputs)).float().cpu()
         yield from zip(batch, rows, strict=True)

@@ -161,7 +161,9 @@ def _connected(address: str) -> Iterator[Any]:
         homes = _homes(address)
         os.environ.update(dict.fromkeys(homes, quiet_home))
         try:
-            ray.init(address, include_dashboard=False if local else None, logging_level="ERROR", log_to_driver=False)
+            ray.init(
+                address, include_dashboard=False if local else None, logging_level=logging.ERROR, log_to_driver=False
+            )
         except (ConnectionError, ValueError) as error:
             raise UsageError(f"--ray {address}: {error} Give a running cluster's HOST:PORT, or local.") from error
         finally:

@@ -90,6 +90,12 @@ def placed(model: Any, precision: str) -> Any:
     return (model.cuda() if on_gpu else model).eval()
 
 
+def own_precision(model: Any) -> Any:
+    """The context in which to run a model that `placed` has prepared."""
+    layer = next(each for each in model.modules() if isinstance(each, torch.nn.Linear))
+    return torch.autocast(model.device.type, torch.bfloat16, enabled=layer.weight.dtype == torch.bfloat16)
+
+
 class _OneDnnLinear(torch.nn.Linear):
     """On AMD's processors, oneDNN's fp32 products are twice as fast as those that torch picks."""
 

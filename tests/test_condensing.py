@@ -60,7 +60,8 @@ def test_each_baseline_trains_and_keeps_its_best_checkpoint(train, recipe, base)
     assert (
         run.manifest.losses[-1] < run.manifest.losses[0] and "patient data" not in (run.out / "README.md").read_text()
     )
-    assert all(each.summary for each in peranssumm.condense(REPORTS, model=run.out))
+    written = list(peranssumm.condense(REPORTS, model=run.out, keep_candidates=True))
+    assert all(each.summary for each in written) and len({each.candidates[0] for each in written}) > 1
 
 
 def test_before_training_guided_bart_is_plain_bart(tiny):

@@ -9,7 +9,15 @@ import numpy as np
 
 from peranssumm.batching import BATCH_TOKENS, PADDING, encode_windows, like_lengths, padded, token_windows
 from peranssumm.manifest import Manifest
-from peranssumm.pretrained import load_scorer, load_tokenizer, loading, torch, transformers
+from peranssumm.pretrained import (
+    fastest_precision,
+    load_scorer,
+    load_tokenizer,
+    loading,
+    own_precision,
+    torch,
+    transformers,
+)
 from peranssumm.reranking.blend import BLEND_FILE, Blend
 from peranssumm.reranking.chooser import Chooser
 
@@ -28,7 +36,7 @@ class TextEncoder:
     @torch.inference_mode()
     def __call__(self, texts: Sequence[str]) -> np.ndarray:
         vectors = np.empty((len(texts), self._model.config.hidden_size), np.float32)
-        with self._running:
+        with self._running, own_precision(self._model):
             ids = [token_windows(self._tokenizer, text, self._max_tokens) for text in texts]
             for batch in like_lengths([each.size for each in ids], BATCH_TOKENS):
                 vectors[batch] = text_vectors(self._model, padded([ids[index] for index in batch], PADDING)).cpu()
@@ -37,7 +45,7 @@ class TextEncoder:
 
 def load_chooser(directory: Path, manifest: Manifest) -> Chooser:
     settings = manifest.settings
-    model = load_scorer(transformers.AutoModel, directory, "fp32")
+    model = load_scorer(transformers.AutoModel, directory, fastest_precision())
     with loading(directory):
         blend = Blend.load(directory / BLEND_FILE)
     encoder = TextEncoder(model, load_tokenizer(directory), settings["max_tokens"])
