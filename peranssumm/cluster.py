@@ -5,6 +5,7 @@ import logging
 import os
 import secrets
 import shutil
+import site
 import tempfile
 import uuid
 from collections.abc import Iterable, Iterator, Mapping
@@ -44,9 +45,8 @@ def run_on_ray(
         raise UsageError(f"{out} is neither empty nor the folder of an earlier --ray run. Give -o a new folder.")
     with _connected(address) as ray:
         if waiting := _write_shards(threads, out, signature, outcome):
-            for report in _dataset(
-                ray, command, _with_absolute_paths(options), out, waiting, _homes(address)
-            ).iter_rows():
+            reports = _dataset(ray, command, _with_absolute_paths(options), out, waiting, _homes(address))
+            for report in reports.iter_rows():
                 if report["stopped"]:
                     raise UsageError(report["stopped"])
                 outcome.errors += filter(None, report["errors"].split("\0"))
@@ -159,6 +159,7 @@ def _connected(address: str) -> Iterator[Any]:
         # Unless this file is in its home, Ray's head asks the clouds' metadata addresses where it is running.
         Path(quiet_home, "ray_bootstrap_config.yaml").write_text("{}")
         homes = _homes(address)
+        os.environ.setdefault("PYTHONUSERBASE", site.getuserbase())  # Else `pip install --user` would go unseen.
         os.environ.update(dict.fromkeys(homes, quiet_home))
         try:
             ray.init(

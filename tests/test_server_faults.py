@@ -261,13 +261,14 @@ def test_a_summary_loses_only_its_unsupported_sentences():
 @pytest.mark.parametrize(
     ("draft", "expected"),
     [
-        ("It is suggested no ice be put on the knee.", "It is suggested no ice be put on the knee."),
+        ("It is suggested no heat be put on the knee.", "It is suggested no heat be put on the knee."),
         ("it is sugested to use ice.", "It is suggested to use ice."),
         ("**Summary:**\n- Use ice\n- Eat food", "It is suggested to use ice. Eat food."),
     ],
 )
 def test_the_lead_is_mended_without_changing_the_claim(draft, expected):
-    (result,), _ = run(lambda _: completion(draft), ADVICE, summarize)
+    advice = marked("SUGGESTION", "Use ice, and eat some food.", "Put no heat on the knee.")
+    (result,), _ = run(lambda _: completion(draft), advice, summarize)
     assert result.summaries["SUGGESTION"].text == expected
 
 

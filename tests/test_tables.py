@@ -114,6 +114,13 @@ def test_a_cells_text_is_kept_as_it_is(tmp_path_factory, answers, separator):
     assert brief(read(tmp_path_factory.mktemp("table"), content)) == [("1", "Why?", *answers)]
 
 
+def test_every_sheet_of_threads_is_read(tmp_path):
+    path = workbook(
+        tmp_path / "a.xlsx", One=ROWS, Two=[["question", "answer"], ["Why?", "Rest"]], Key=[["id", "date"], [1, 2]]
+    )
+    assert brief(read_threads(path))[2:] == [("3", "Why?", "Rest")]
+
+
 def test_an_unknown_column_is_named_and_can_be_given(tmp_path):
     (tmp_path / "forum.csv").write_text("key,title,said,site\n1,Why?,Rest the knee for a week.,a\n")
     assert (

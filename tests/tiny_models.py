@@ -33,7 +33,7 @@ def build(architecture, directory):
     decoder = architecture in ("Mistral", "Llama")
     tokenizer = transformers.PreTrainedTokenizerFast(
         tokenizer_object=_byte_pairs(),
-        model_max_length=2048 if decoder else 512,
+        model_max_length=4096 if decoder else 512,
         bos_token="<s>",
         eos_token="</s>",
         pad_token=None if decoder else "<pad>",

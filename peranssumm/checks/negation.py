@@ -47,6 +47,7 @@ _NEGATIVE = re.compile(
 _AFTERWARDS = re.compile(
     r"\s*(?:\w+\s+)?(?:seen|present|identified|visible|visuali[sz]ed|recommended|advised|good|safe)\b", re.I
 )
+_AVOIDING = frozenset(stems("avoid stop quit refrain abstain skip eliminate away against"))
 _LIST = re.compile(r"(?:[^,]{1,45},){1,12}[^,]{0,45}\bn?or\b")
 # "No acute abnormality" sums a report up, and matches no one sentence of it.
 _NOTHING_FOUND = frozenset(
@@ -138,6 +139,8 @@ class Polarity:
             denies = any(
                 (word.denial and word.depth < HEAD_WORDS) or (word.negative and word.stem not in said) for word in near
             )
+            before = self._words[max(place - 2, 0) : place]
+            denies = denies or any(word.stem in _AVOIDING - said and not word.closes for word in before)
             best[denies] = max(best[denies], self._likeness(context, place))
         return best[False] >= _LEAST_AFFIRMING and best[True] < _DENYING_SHARE * best[False]
 

@@ -6,7 +6,7 @@ import json
 import re
 import sys
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from os import PathLike
@@ -19,7 +19,7 @@ from peranssumm.errors import RecordError, UsageError, listed
 from peranssumm.formats.columns import Columns
 from peranssumm.formats.json_records import json_records
 from peranssumm.formats.raw import FilePath, Raw
-from peranssumm.formats.tables import delimited_rows, parquet_rows, workbook_rows
+from peranssumm.formats.tables import Require, delimited_rows, parquet_rows, workbook_rows
 
 Format = Literal["json", "xml", "workbook", "parquet", "text"]
 
@@ -62,10 +62,10 @@ class Opened:
             encoding = chardetng_py.detect(whole_lines, tld=b"uk", allow_utf8=True)
         return io.TextIOWrapper(self.binary, encoding, errors="surrogateescape", newline="")
 
-    def records(self, columns: Columns, require: Callable[[tuple[str, ...]], object]) -> Iterator[Raw]:
-        """`require` raises RecordError for columns that will not do. In a table, that stops the run."""
+    def records(self, columns: Columns, require: Require) -> Iterator[Raw]:
+        """A table without the columns required stops the run."""
         is_table, empty = self.format != "json", True
-        for raw in self._records(columns):
+        for raw in self._records(columns, require):
             if empty and is_table and isinstance(raw.value, Mapping):
                 try:
                     require(tuple(raw.fields()))
@@ -78,10 +78,10 @@ class Opened:
                 f"{self.name}: it has no rows below a header. Add the columns' names, and at least one row."
             )
 
-    def _records(self, columns: Columns) -> Iterator[Raw]:
+    def _records(self, columns: Columns, require: Require) -> Iterator[Raw]:
         match self.format:
             case "workbook":
-                return workbook_rows(self.binary, self.name, columns)
+                return workbook_rows(self.binary, self.name, columns, require)
             case "parquet":
                 return parquet_rows(self.binary, self.name)
             case "text":

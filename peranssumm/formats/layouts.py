@@ -88,7 +88,7 @@ def threads_from_rows(raws: Iterable[Raw], layouts: Layouts, keep: Sequence[str]
         try:
             found = _understood(raw, layouts, keep)
         except RecordError as error:
-            found = replace(raw, value=error)
+            found = replace(raw, value=error, uri=_uri_of(raw, layouts))
         if isinstance(found, _Row):
             # Under merged cells, only a thread's first row names it.
             if previous and not any(found.cells.get(role, "").strip() for role in ("uri", "question")):
@@ -126,6 +126,13 @@ def _understood(raw: Raw, layouts: Layouts, keep: Sequence[str]) -> Raw | _Row:
     )
 
 
+def _uri_of(raw: Raw, layouts: Layouts) -> str:
+    with suppress(RecordError):
+        roles = layouts.columns.roles(record := raw.fields())
+        return as_id(record.get(roles.get("uri", "id")), "uri")
+    return ""
+
+
 def _answer_list(cell: Any, name: str) -> Any:
     """A table that was saved from a data frame holds each list as its JSON or Python form."""
     if isinstance(cell, str) and (not cell.strip() or plain(name)[-1].isdigit()):
@@ -159,12 +166,13 @@ def _joined(spool: Spool, layout: Layout) -> Iterator[Raw]:
             )
             return
     for group in spool.groups(by_second_key=not by_id):
-        yield Raw(_thread(group, by_id), group[0].where, 1)
+        uri = (group[0].cells["uri"] or group[0].cells["id"]) if by_id else ""
+        thread = _thread(group, uri, by_id)
+        yield Raw(thread, group[0].where, 1, uri if isinstance(thread, RecordError) else "")
 
 
-def _thread(rows: list[_Row], by_id: bool) -> dict[str, Any] | RecordError:
+def _thread(rows: list[_Row], uri: str, by_id: bool) -> dict[str, Any] | RecordError:
     first, roles = rows[0], rows[0].layout.roles
-    uri = (first.cells["uri"] or first.cells["id"]) if by_id else None
     if first.layout.row_is == "post":
         opening, *replies = _in_time_order(rows)
         title, text = opening.cells["question"], opening.cells["text"]
@@ -174,7 +182,7 @@ def _thread(rows: list[_Row], by_id: bool) -> dict[str, Any] | RecordError:
         questions = {" ".join(row.cells["question"].split()): row.cells["question"] for row in reversed(rows)}
         if len(asked := [text for key, text in questions.items() if key]) > 1:
             shown = listed([f'"{text[:40]}"' for text in asked], 3)
-            return RecordError(f"the rows of uri {uri} have different questions: {shown}. Give each thread its own id.")
+            return RecordError(f"its rows have different questions: {shown}. Give each thread its own id.")
         question = next(iter(asked), "")
         context = next((row.cells["context"] for row in rows if row.cells["context"].strip()), "")
     replies = [row for row in replies if row.cells["text"].strip()]

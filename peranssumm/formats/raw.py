@@ -22,6 +22,7 @@ class Raw:
     value: Any
     where: str
     number: int
+    uri: str = ""  # Of a record that failed, if it is known.
 
     def fields(self) -> dict[str, Any]:
         """The record's fields under lower-case names."""

@@ -3,7 +3,8 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from datetime import date, time, timedelta
 from itertools import chain, count, islice
 from typing import Any, BinaryIO
@@ -11,6 +12,8 @@ from typing import Any, BinaryIO
 from peranssumm.errors import RecordError, UsageError, needs_extra
 from peranssumm.formats.columns import Columns
 from peranssumm.formats.raw import Raw, require_decoded
+
+Require = Callable[[tuple[str, ...]], object]  # Raises RecordError for columns that will not do.
 
 HEADER_WITHIN = 30  # Rows. Titles and notes may stand above the header.
 SAMPLE_LINES = 2_000
@@ -50,8 +53,8 @@ def delimited_rows(lines: Iterator[str], name: str, columns: Columns) -> Iterato
         ) from error
 
 
-def workbook_rows(binary: BinaryIO, name: str, columns: Columns) -> Iterator[Raw]:
-    """Every sheet whose header is as good as the best one's."""
+def workbook_rows(binary: BinaryIO, name: str, columns: Columns, require: Require) -> Iterator[Raw]:
+    """Every sheet that has the columns required. If none has, the likeliest, for its error."""
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
@@ -62,12 +65,16 @@ def workbook_rows(binary: BinaryIO, name: str, columns: Columns) -> Iterator[Raw
         raise UsageError(f"{name}: cannot read it as a workbook: {error}. Unzip it, or save it as .xlsx.") from error
     heads = {title: [list(map(_cell, row)) for row in rows[:HEADER_WITHIN]] for title, rows in sheets.items() if rows}
     headers = {title: _header_row(head, columns) for title, head in heads.items()}
-    known = {title: len(columns.roles(heads[title][at])) for title, at in headers.items()}
-    numbers = count(1)
+    usable = []
     for title, at in headers.items():
-        if known[title] == max(known.values()):
-            rows = ((number, list(map(_cell, row))) for number, row in enumerate(sheets[title][at:], at + 1))
-            yield from _records(rows, f'{name}, sheet "{title}"', numbers)
+        with suppress(RecordError):
+            require(tuple(_distinct(heads[title][at])))
+            usable.append(title)
+    numbers = count(1)
+    for title in usable or sorted(headers, key=lambda each: _merit(heads[each][headers[each]], columns))[-1:]:
+        rows = islice(enumerate(sheets[title], 1), headers[title], None)
+        cells = ((number, list(map(_cell, row))) for number, row in rows)
+        yield from _records(cells, f'{name}, sheet "{title}"', numbers)
 
 
 def parquet_rows(binary: BinaryIO, name: str) -> Iterator[Raw]:

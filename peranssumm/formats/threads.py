@@ -47,7 +47,7 @@ def _file_records(path: Path, layouts: Layouts) -> Iterator[Raw]:
 def parse_result(raw: Raw, keep: Sequence[str] = ()) -> Result:
     if isinstance(raw.value, Thread):
         raw = replace(raw, value={"models": {}} | Result.of(raw.value).to_dict())
-    uri, where = str(raw.number), raw.where
+    uri, where = raw.uri or str(raw.number), raw.where + f" (uri {raw.uri})" * bool(raw.uri)
     try:
         record = raw.fields()
         uri = parse_uri(record, default=uri)
