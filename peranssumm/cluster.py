@@ -129,7 +129,7 @@ def _dataset(
         compute=ray.data.ActorPoolStrategy(
             min_size=1, max_size=workers, initial_size=workers, max_tasks_in_flight_per_actor=2
         ),
-        max_task_retries=RETRIES,
+        ray_remote_args_fn=lambda: {"max_task_retries": RETRIES},
         num_cpus=1,
         num_gpus=int(on_gpus),
     )
@@ -149,6 +149,7 @@ def _with_absolute_paths(options: Options) -> Options:
 def _connected(address: str) -> Iterator[Any]:
     local = address == "local"
     os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
+    os.environ.setdefault("RAY_BACKEND_LOG_LEVEL", "fatal")  # Every run would print an "error" about Ray Data's actors.
     if local:
         os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"  # On every system, this keeps Ray to loopback.
         os.environ.update(RAY_AUTH_MODE="token", RAY_AUTH_TOKEN=secrets.token_hex())  # And this, to this user.
