@@ -50,7 +50,7 @@ def test_reddit(tmp_path):
 
 def test_discourse(tmp_path):
     posts = [
-        {"id": 9, "post_number": 1, "cooked": "<p>At <em>night</em>.</p>"},
+        {"id": 9, "post_number": "1", "cooked": "<p>At <em>night</em>.</p>"},
         {
             "id": 1,
             "post_number": 2,

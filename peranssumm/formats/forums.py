@@ -36,7 +36,7 @@ def with_forum_threads(raws: Iterable[Raw]) -> Iterator[Raw]:
                 value = _discourse(value)
         except RecordError as error:
             value = error
-        except (KeyError, IndexError, TypeError, AttributeError) as error:
+        except (LookupError, TypeError, ValueError, AttributeError) as error:
             value = RecordError(
                 f"it is not as the forum publishes it ({type(error).__name__}: {error}). Export it again."
             )
@@ -102,10 +102,10 @@ def _discourse(topic: Mapping[str, Any]) -> dict[str, Any]:
     shown = [
         each
         for each in posts
-        if each.get("post_type", 1) == 1 and not any(map(each.get, ("deleted_at", "hidden", "user_deleted")))
+        if int(each.get("post_type", 1)) == 1 and not any(map(each.get, ("deleted_at", "hidden", "user_deleted")))
     ]
-    context = next((html_text(each["cooked"], keep_quotes=True) for each in shown if each["post_number"] == 1), "")
-    answers = [(each["id"], html_text(each["cooked"])) for each in shown if each["post_number"] != 1]
+    context = next((html_text(each["cooked"], keep_quotes=True) for each in shown if int(each["post_number"]) == 1), "")
+    answers = [(each["id"], html_text(each["cooked"])) for each in shown if int(each["post_number"]) != 1]
     return _thread(topic, topic["id"], topic["title"], context, answers)
 
 
