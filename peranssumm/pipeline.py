@@ -7,11 +7,12 @@ from dataclasses import dataclass, replace
 from typing import Protocol, TypeVar
 
 from peranssumm.errors import RecordError
-from peranssumm.records import Evidence, Origin, Rejected, Result, Span, Summary, Thread
+from peranssumm.records import Document, Evidence, Origin, Rejected, Result, Span, Summary, Thread
 from peranssumm.schema import Schema
 
 T = TypeVar("T")
 Item = TypeVar("Item")
+Credited = TypeVar("Credited", Result, Document)
 
 # Finished records that may wait behind a slow one, for each worker.
 LOOKAHEAD = 8
@@ -70,7 +71,7 @@ class Pipeline:
         spans, rejected = self.extractor.extract(result)
         ordered = sorted(spans, key=lambda span: (span.answer, span.start, span.end, span.perspective))
         found = replace(result, spans=tuple(ordered), rejected=tuple(rejected))
-        return _credit(found, "spans", self.extractor.origin)
+        return credit(found, "spans", self.extractor.origin)
 
     def evidence(self, result: Result) -> list[Evidence]:
         spans = result.spans or ()
@@ -91,15 +92,15 @@ class Pipeline:
             models={stage: name for stage, name in result.models.items() if stage == "spans"},
         )
         if self.classifier:
-            result = _credit(result, "answers", self.classifier.origin)
-        return _credit(result, "summaries", writer.origin)
+            result = credit(result, "answers", self.classifier.origin)
+        return credit(result, "summaries", writer.origin)
 
     def _can_retry(self, failed: Result) -> bool:
         """Only the stage that failed may try again, lest another model silently take its place."""
         return bool(failed.answers) and (self.writer is None or failed.spans is not None)
 
 
-def _credit(result: Result, stage: str, origin: Origin) -> Result:
+def credit(result: Credited, stage: str, origin: Origin) -> Credited:
     seen = result.seen_in_training or result.fingerprint() in origin.trained_on
     return replace(result, models={**result.models, stage: origin.name}, seen_in_training=seen)
 

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, field, replace
 from itertools import islice
 from typing import Any
 
+from peranssumm.checks.claims import refusal
 from peranssumm.checks.grounding import Claim, entailment_model, ground, with_entailment
 from peranssumm.checks.quotes import QuoteTally, place_quotes
 from peranssumm.records import Document, Labelled, Rejected, Span, Thread
@@ -37,11 +38,7 @@ class Audit:
 
     @property
     def rejected(self) -> list[Rejected]:
-        refused = [
-            Rejected("summary", claim.perspective, claim.text, "; ".join(each.reason for each in claim.findings))
-            for claim in self.claims
-            if claim.findings
-        ]
+        refused = [refusal(claim.text, claim.perspective, claim.findings) for claim in self.claims if claim.findings]
         return [*self.rejected_spans, *refused]
 
     def to_dict(self) -> dict[str, Any]:

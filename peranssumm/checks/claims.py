@@ -1,5 +1,7 @@
 """The one check of a summary's sentences against their source, for threads, questions and reports."""
 
+from collections.abc import Sequence
+
 from peranssumm.checks.amounts import Amounts
 from peranssumm.checks.borrowing import borrowed
 from peranssumm.checks.drugs import Drugs
@@ -33,11 +35,14 @@ class Source:
         kept, rejected = [], []
         for text in claims(summary):
             if found := self.findings(perspective.without_lead(text) if perspective else text, guidance):
-                reason = "; ".join(each.reason for each in found)
-                rejected.append(Rejected("summary", perspective.name if perspective else "", text, reason))
+                rejected.append(refusal(text, perspective.name if perspective else "", found))
             else:
                 kept.append(text)
         return kept, rejected
+
+
+def refusal(sentence: str, perspective: str, findings: Sequence[Finding]) -> Rejected:
+    return Rejected("summary", perspective, sentence, "; ".join(each.reason for each in findings))
 
 
 def claims(summary: str) -> list[str]:

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 ENTAILMENT_MODEL = "facebook/bart-large-mnli"
 CONTRADICTED = 0.95
+PREMISE_PASSAGES = 3
 _WITH_FINDINGS = 0.5  # A sentence with a changed dose has nearly all of its words right.
 
 
@@ -43,11 +44,9 @@ def ground(texts: Sequence[str], summaries: Iterable[tuple[Perspective | None, s
             said = (perspective.without_lead(text) if perspective else text).lstrip(",:. ")
             if said:
                 name, findings = perspective.name if perspective else "", tuple(source.findings(said))
-                found.append(
-                    Claim(
-                        text, name, passages.best(said), findings, (passages.premise(said), said), passages.shares(said)
-                    )
-                )
+                nearest = passages.nearest(said, PREMISE_PASSAGES)
+                pair, shares = (passages.premise(nearest), said), passages.shares(said, nearest[0])
+                found.append(Claim(text, name, passages.all[nearest[0]], findings, pair, shares))
     return found
 
 

@@ -11,7 +11,6 @@ from peranssumm.text.sentences import closed, sentences
 from peranssumm.text.words import FUNCTION_STEMS, ngrams, stems
 
 MAX_HOLDERS = 2_000  # A word in more sentences than this tells them apart too little to be worth the time.
-PREMISE_PASSAGES = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,18 +62,16 @@ class Passages:
             left = [gram for gram in left if chosen[-1] not in self._holders[gram]]
         return chosen or [0]
 
-    def premise(self, sentence: str) -> str:
-        """The few passages that between them hold most of the sentence, in their own order."""
-        return " ".join(
-            closed(self.all[index].text or ".") for index in sorted(self.nearest(sentence, PREMISE_PASSAGES))
-        )
+    def premise(self, indexes: Sequence[int]) -> str:
+        """Those passages, in their own order."""
+        return " ".join(closed(self.all[index].text or ".") for index in sorted(indexes))
 
-    def shares(self, sentence: str) -> tuple[float, float]:
+    def shares(self, sentence: str, index: int) -> tuple[float, float]:
         """Of the sentence's content words, and of its pairs of words, those that the best passage holds.
 
         One passage, because a false claim is often put together from the true words of several.
         """
-        terms, best = _terms(sentence), self._terms[self.nearest(sentence, 1)[0]]
+        terms, best = _terms(sentence), self._terms[index]
         content = [term in best for term in terms if term not in FUNCTION_STEMS] or [term in best for term in terms]
         held = set(ngrams(best, 2))
         return fmean(content or [1]), fmean([pair in held for pair in ngrams(terms, 2)] or content or [1])

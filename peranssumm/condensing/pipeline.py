@@ -7,7 +7,7 @@ from typing import Protocol
 
 from peranssumm.checks.claims import Source, claims
 from peranssumm.checks.support import Passages
-from peranssumm.pipeline import in_order
+from peranssumm.pipeline import credit, in_order
 from peranssumm.records import Document, Origin, Ranked, Rejected
 from peranssumm.reranking.chooser import Chooser
 
@@ -38,7 +38,7 @@ class Condensing:
                 yield self.finish(each, next(written)) if each.source else each
 
     def finish(self, given: Document, candidates: Sequence[str]) -> Document:
-        document = _credit(Document(given.id, given.source, given.reference, meta=given.meta), "summary", self.origin)
+        document = credit(Document(given.id, given.source, given.reference, meta=given.meta), "summary", self.origin)
         if not candidates:
             fault = "no summary ended within the model's length limit. Raise --beams, or train the model for longer."
             return replace(document, error=f"id {document.id}: {fault}")
@@ -84,7 +84,7 @@ def choose_each(
 
 def _chosen(document: Document, ranking: Sequence[Ranked], chooser: Chooser, keep_candidates: bool) -> Document:
     chosen = replace(document, summary=ranking[0].text, ranking=tuple(ranking) if keep_candidates else ())
-    return _credit(chosen, "choice", chooser.origin)
+    return credit(chosen, "choice", chooser.origin)
 
 
 def _in_own_words(document: Document, source: Source, summary: str, guidance: str) -> str:
@@ -92,8 +92,3 @@ def _in_own_words(document: Document, source: Source, summary: str, guidance: st
     passages = Passages([document.source])
     texts = [passages.best(text).text if source.findings(text, guidance) else text for text in claims(summary)]
     return " ".join(dict.fromkeys(texts))
-
-
-def _credit(document: Document, stage: str, origin: Origin) -> Document:
-    seen = document.seen_in_training or document.fingerprint() in origin.trained_on
-    return replace(document, models={**document.models, stage: origin.name}, seen_in_training=seen)
