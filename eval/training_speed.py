@@ -21,7 +21,7 @@ from peranssumm.writers.llm import SummaryPrompts
 
 
 def plain_trainer(recipe: SummarizerRecipe, tokenizer: Any, examples: list[Any], scratch: Path) -> SFTTrainer:
-    """TRL as it comes, but with gradient checkpointing off, which speeds it up, and no cutting."""
+    """TRL as it comes, but with the recipe's gradient checkpointing, and no cutting."""
     base = AutoModelForCausalLM.from_pretrained(recipe.base_model, dtype=frozen_dtype(recipe))
     settings = trainer_settings(recipe, scratch) | {"remove_unused_columns": True}
     rows = [
@@ -35,11 +35,18 @@ def plain_trainer(recipe: SummarizerRecipe, tokenizer: Any, examples: list[Any],
     )
 
 
+def our_trainer(recipe: SummarizerRecipe, tokenizer: Any, examples: list[Any], scratch: Path) -> SFTTrainer:
+    model = adapt(load_base(AutoModelForCausalLM, recipe)[0], recipe, "CAUSAL_LM")
+    return make_trainer(model, tokenizer, recipe, examples, scratch)
+
+
 def main() -> None:
     arguments = parser(__doc__)
     arguments.add_argument("--examples", type=int, default=72)
+    arguments.add_argument("--recipe", default="summarizer-small")
+    arguments.add_argument("--set", action="append", default=[], help="key=value, as for `peranssumm train`")
     given = arguments.parse_args()
-    recipe = load_recipe("summarizer-small", ["batch_size=6"])  # The paper's batch size.
+    recipe = load_recipe(given.recipe, ["batch_size=6", "epochs=1", "unsloth=false", *given.set])  # The paper's batch.
     assert isinstance(recipe, SummarizerRecipe)
     tokenizer = padding_tokenizer(recipe)
     prompts = SummaryPrompts(training_prompting("summarize", recipe, SCHEMA), recipe.evidence)
@@ -50,12 +57,9 @@ def main() -> None:
 
     rows = []
     with tempfile.TemporaryDirectory() as scratch, redirect_stdout(sys.stderr):
-        model = adapt(load_base(AutoModelForCausalLM, recipe)[0], recipe, "CAUSAL_LM")
-        trainers = {
-            "SFTTrainer": plain_trainer(recipe, tokenizer, examples, Path(scratch, "plain")),
-            "peranssumm": make_trainer(model, tokenizer, recipe, examples, Path(scratch, "ours")),
-        }
-        for name, trainer in trainers.items():
+        for name, make in (("SFTTrainer", plain_trainer), ("peranssumm", our_trainer)):
+            make(recipe, tokenizer, examples[: recipe.batch_size], Path(scratch, "warm")).train()
+            trainer = make(recipe, tokenizer, examples, Path(scratch, name))
             seconds = timed(trainer.train)[1]
             judge = make_trainer(trainer.model, tokenizer, recipe, examples, Path(scratch, "judge"))
             rows.append([name, tokens / seconds, judge.evaluate(held_out)["eval_loss"]])

@@ -89,7 +89,7 @@ def test_our_beam_search_finds_what_generate_finds_with_and_without_its_cache(gu
         guidance = generator.model.encode_guidance(torch.tensor(generator.text_ids(generator.guidance(document)))[None])
         for use_cache in (True, False):
             rows = generator.model.generate(
-                torch.tensor(generator.source_ids(document)),
+                torch.tensor(generator.source_ids(document), device=generator.model.device),
                 guidance=guidance,
                 num_beams=beams,
                 num_return_sequences=beams,

@@ -209,6 +209,7 @@ def test_a_template_that_refuses_repeated_system_turns_still_gets_their_text(tin
 
 
 def test_the_completion_loss_equals_transformers_own_and_moves_only_lora(tiny, tmp_path):
+    from peranssumm.batching import padded
     from peranssumm.train.adapting import adapt, load_base, padding_tokenizer
     from peranssumm.train.completions import encode, make_trainer
 
@@ -217,8 +218,8 @@ def test_the_completion_loss_equals_transformers_own_and_moves_only_lora(tiny, t
     model = adapt(load_base(transformers.AutoModelForCausalLM, recipe)[0], recipe, "CAUSAL_LM")
     examples = [encode(tokenizer, [{"role": "user", "content": "Why? " * n}], "Rest. " * (4 - n)) for n in (1, 3)]
     trainer = make_trainer(model, tokenizer, recipe, examples, tmp_path)
-    batch = trainer.data_collator(examples)
-    mask = torch.arange(batch["input_ids"].shape[1]) < torch.tensor([[len(each["input_ids"])] for each in examples])
+    batch = {key: value.to(model.device) for key, value in trainer.data_collator(examples).items()}
+    mask = padded([[True] * len(each["input_ids"]) for each in examples]).to(model.device)
     assert trainer.compute_loss(model, batch).item() == pytest.approx(
         model(**batch, attention_mask=mask).loss.item(), abs=1e-5
     )
@@ -277,7 +278,7 @@ def test_two_processes_train_one_model(tiny, tmp_path):
 
 def test_accelerate_launches_it_and_tensorboard_gets_the_losses(tiny, tmp_path):
     events = pytest.importorskip("tensorboard.backend.event_processing.event_accumulator")
-    launch = [sys.executable, "-m", "accelerate.commands.launch", "--cpu", "--num_processes=1", "-m", "peranssumm"]
+    launch = [sys.executable, "-m", "accelerate.commands.launch", "--num_processes=1", "-m", "peranssumm"]
     flags = ["--data", LABELLED, "--out", tmp_path, f"--set=base_model={tiny('Bert')}", "--set=report_to=[tensorboard]"]
     done = subprocess.run([*launch, "train", "classifier-small", *map(str, flags)], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr

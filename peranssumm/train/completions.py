@@ -21,7 +21,7 @@ from peranssumm.llm.settings import Prompting
 from peranssumm.schema import Schema
 from peranssumm.train import unsloth
 from peranssumm.train.adapting import adapt, load_base, save
-from peranssumm.train.fitting import IGNORED, GroupingTrainer, fit, pad_batch, trainer_settings
+from peranssumm.train.fitting import IGNORED, GroupingTrainer, fit, frozen_dtype, pad_batch, trainer_settings
 from peranssumm.train.recipe import ChatRecipe
 
 Example = dict[str, list[int]]
@@ -108,7 +108,7 @@ def fit_adapters(
     base = None if unsloth.uses_unsloth(recipe) else load_base(AutoModelForCausalLM, recipe)[0]
     losses, measured = [], []
     for number, (directory, (examples, valid)) in enumerate(sets.items()):
-        model = unsloth.load_adapted(recipe) if base is None else adapt(base, recipe, "CAUSAL_LM")
+        model = unsloth.load_adapted(recipe, frozen_dtype(recipe)) if base is None else adapt(base, recipe, "CAUSAL_LM")
         trainer = make_trainer(model, tokenizer, recipe, examples, checkpoints / str(number))
         losses += fit(trainer)
         save(directory, model)

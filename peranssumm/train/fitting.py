@@ -104,10 +104,12 @@ class _EpochOrder(Sampler[int]):
     def __iter__(self) -> Iterator[int]:
         generator = torch.Generator().manual_seed(self._seed * 1000 + self._epoch)
         order = list(LengthGroupedSampler(self._batch_size, lengths=self._lengths, generator=generator))
-        # Left as they are, batches run from long to short, and length goes with the label.
+        # Left as they are, batches run from long to short, and length goes with the label. The longest stays
+        # first, so that a run that will not fit in memory fails at once.
         whole = len(order) // self._batch_size * self._batch_size
         batches = torch.tensor(order[:whole], dtype=torch.long).view(-1, self._batch_size)
-        return iter(batches[torch.randperm(len(batches), generator=generator)].flatten().tolist() + order[whole:])
+        batches[1:] = batches[1:][torch.randperm(len(batches[1:]), generator=generator)]
+        return iter(batches.flatten().tolist() + order[whole:])
 
 
 class GroupingTrainer(Trainer):

@@ -19,7 +19,7 @@ from peranssumm.schema import Schema
 from peranssumm.train.data import load_data, load_documents
 from peranssumm.train.job import Job, Trained
 from peranssumm.train.recipe import DocumentRecipe, Recipe
-from peranssumm.train.unsloth import uses_unsloth
+from peranssumm.train.unsloth import import_unsloth, uses_unsloth
 
 # Present while a run is unfinished; it says which run the checkpoints belong to.
 UNFINISHED_FILE = "unfinished.txt"
@@ -36,7 +36,7 @@ def run_training(
     """Returns the manifest, except in the extra processes of a run on several GPUs."""
     with needs_extra("train"):
         if uses_unsloth(recipe):
-            import_module("unsloth")  # It patches transformers and TRL, so it must load before them.
+            import_unsloth()
         from peranssumm.train.fitting import is_main_process, require_loggers, wait_for_all
         from peranssumm.train.memory import require_memory
 

@@ -1,8 +1,11 @@
 """Unsloth's kernels, where there is one CUDA GPU and the package is installed."""
 
 import os
+from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
+
+from huggingface_hub import cached_assets_path
 
 from peranssumm.train.recipe import ChatRecipe, Recipe
 
@@ -16,14 +19,22 @@ def uses_unsloth(recipe: Recipe | ChatRecipe) -> bool:
     return wanted and torch.cuda.is_available() and find_spec("unsloth") is not None
 
 
-def load_adapted(recipe: ChatRecipe) -> Any:
+def import_unsloth() -> None:
+    """It patches transformers and TRL, so it must load before them."""
     os.environ.setdefault("UNSLOTH_DISABLE_STATISTICS", "1")
+    # Its generated code would otherwise land in the working directory.
+    os.environ.setdefault("UNSLOTH_COMPILE_LOCATION", str(cached_assets_path("peranssumm") / "unsloth_compiled_cache"))
+    import_module("unsloth")
+
+
+def load_adapted(recipe: ChatRecipe, dtype: Any) -> Any:
     from unsloth import FastLanguageModel
 
     # Without the exact name, Unsloth swaps in its own copy, which the adapter would then name as its base.
     model, _ = FastLanguageModel.from_pretrained(
         recipe.base_model,
         max_seq_length=recipe.max_tokens,
+        dtype=dtype,
         load_in_4bit=recipe.four_bit,
         use_exact_model_name=True,
     )
