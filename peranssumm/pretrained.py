@@ -16,6 +16,9 @@ with needs_extra("models"):
     import transformers
     from peft import PeftModel
 
+# cuDNN's attention builds a graph for each new shape, and hardly two batches here have the same one.
+torch.backends.cuda.enable_cudnn_sdp(False)
+
 
 @contextmanager
 def loading(name: str | Path) -> Iterator[None]:

@@ -161,6 +161,12 @@ def test_qlora_trains_and_predicts(train):
     assert not any(each.error for each in peranssumm.summarize(THREADS, classifier=trained.out))
 
 
+def test_a_language_models_adapter_stays_in_fp32_under_qlora(train):
+    trained = train("summarizer", "Mistral", "max_steps=2", "four_bit=true", "precision=bf16")
+    weights = safetensors.load_file(trained.out / "adapter_model.safetensors")
+    assert {each.dtype for each in weights.values()} == {torch.float32}
+
+
 @pytest.mark.parametrize(
     ("run", "command"), [(EXTRACTOR, "extract"), (SUMMARIZER, "summarize")], ids=["llama", "mistral"]
 )

@@ -27,11 +27,10 @@ def load_base(auto_class: Any, recipe: AdaptedRecipe, **options: Any) -> tuple[A
     set_seed(recipe.seed)
     dtype = frozen_dtype(recipe) if recipe.lora else torch.float32
     if recipe.four_bit:
-        options |= four_bit_options(dtype) | {"device_map": {"": this_device()}}
+        options |= four_bit_options(dtype)
+    options |= attention_for_training() | {"device_map": {"": this_device()}}
     with loading(recipe.base_model):
-        model, report = auto_class.from_pretrained(
-            recipe.base_model, dtype=dtype, output_loading_info=True, **attention_for_training(), **options
-        )
+        model, report = auto_class.from_pretrained(recipe.base_model, dtype=dtype, output_loading_info=True, **options)
     if recipe.four_bit:
         model = prepare_model_for_kbit_training(model, use_gradient_checkpointing=recipe.gradient_checkpointing)
     prefix = f"{model.base_model_prefix}."
@@ -56,10 +55,15 @@ def adapt(model: Any, recipe: AdaptedRecipe, task: str, fresh: Sequence[str] = (
         model = get_peft_model(model, settings)
     except ValueError as error:
         raise UsageError(f"lora.targets: {error}") from error
+    learn_in_fp32(model)
+    return model
+
+
+def learn_in_fp32(model: Any) -> None:
+    """Small updates vanish in half precision, and fp16 training refuses such weights."""
     for parameter in model.parameters():
         if parameter.requires_grad:
-            parameter.data = parameter.data.float()  # Small updates vanish in half precision.
-    return model
+            parameter.data = parameter.data.float()
 
 
 def load_with_labels(

@@ -20,7 +20,7 @@ from peranssumm.llm.prompting import load_templates
 from peranssumm.llm.settings import Prompting
 from peranssumm.schema import Schema
 from peranssumm.train import unsloth
-from peranssumm.train.adapting import adapt, load_base, save
+from peranssumm.train.adapting import adapt, learn_in_fp32, load_base, save
 from peranssumm.train.fitting import IGNORED, GroupingTrainer, fit, frozen_dtype, pad_batch, trainer_settings
 from peranssumm.train.recipe import ChatRecipe
 
@@ -89,13 +89,15 @@ def make_trainer(model: Any, tokenizer: Any, recipe: ChatRecipe, examples: Seque
     )
     # Unsloth has its own way of sparing logits.
     trainer_class = GroupingSFTTrainer if unsloth.uses_unsloth(recipe) else CompletionTrainer
-    return trainer_class(
+    trainer = trainer_class(
         model,
         settings,
         data_collator=partial(pad_batch, fill={"input_ids": tokenizer.pad_token_id, "labels": IGNORED}),
         train_dataset=Dataset.from_list(list(examples)),
         processing_class=tokenizer,
     )
+    learn_in_fp32(model)  # TRL halves a 4-bit model's adapter.
+    return trainer
 
 
 def fit_adapters(
