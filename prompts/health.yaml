@@ -6,8 +6,8 @@ perspectives:
     lead: For information purposes,
   CAUSE:
     definition: A reason offered for why the symptom or condition occurs.
-    lead: "Some of the causes are as follows:"
-    other_leads: [Some of the causes]
+    lead: "Some of the causes:"
+    other_leads: [Some of the causes are as follows]
   SUGGESTION:
     definition: Advice about what the asker should do, try or avoid.
     lead: It is suggested that

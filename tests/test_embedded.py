@@ -86,9 +86,9 @@ def test_all_perspectives_marks_those_without_evidence():
         (
             "EXPERIENCE",
             "i was sick for my whole trip",
-            "In user's experience, one user said that they were sick for their whole trip.",
+            "In user's experience, one individual said that they were sick for their whole trip.",
         ),
-        ("EXPERIENCE", "They told me to rest.", "In user's experience, one user wrote: They told me to rest."),
+        ("EXPERIENCE", "They told me to rest.", "In user's experience, one individual wrote: They told me to rest."),
         ("QUESTION", "Does it itch??", "It is inquired: does it itch?"),
     ],
 )

@@ -14,6 +14,9 @@ from peranssumm.embedded.windows import split_clauses
 from peranssumm.records import Span, Thread
 from peranssumm.text.sentences import whole_words
 
+# Edges are few among a tagger's tokens, so it expects too few of them.
+_CUT_AT_BREAK = np.array([0.025, 0.1, 0.2])  # Before a clause, a sentence, a line.
+
 
 @dataclass(frozen=True, slots=True)
 class Page:
@@ -78,12 +81,14 @@ def as_reading(answer: str, tagged: Tagged) -> AnswerReading:
     inside = inside.reshape(len(clauses), by_perspective.shape[1])
     covered = np.maximum(by_perspective.sum(1), 1e-6)
     continues = tagged.chances[:, 2::2].sum(1)
+    joined = 1 - _CUT_AT_BREAK[[each.follows for each in clauses]]
+    joined[:1] = 0
     return AnswerReading(
         clauses,
         inside,
         salience=inside,
-        starts=1 - continues[first] / covered[first],
-        ends=1 - np.append(continues[first[1:]], 0)[: len(clauses)],
+        starts=1 - joined * continues[first] / covered[first],
+        ends=1 - np.append((joined * continues[first])[1:], 0)[: len(clauses)],
         keeps_mark=covered[last] / covered[np.maximum(last - 1, first)],
         vectors=np.empty((len(clauses), 0)),
         labels=inside.max(0, initial=0),

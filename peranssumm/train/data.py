@@ -31,8 +31,8 @@ def load_data(
 ) -> TrainingData[Labelled]:
     raws = [raw for path in files for raw in raw_records(path)]
     fragments = [_fragment(raw, schema) for raw in raws if _is_fragment(raw)]
-    if fragments and not isinstance(recipe, EmbeddedRecipe | ClassifierRecipe):
-        say(f"{len(fragments)} rows dropped: this kind of model cannot learn from spans without their answers.")
+    if fragments and not (isinstance(recipe, EmbeddedRecipe | ClassifierRecipe) or getattr(recipe, "patchworks", 0)):
+        say(f"{len(fragments)} rows dropped: this recipe cannot learn from spans without their answers.")
         fragments = []
     threads = _threads([raw for raw in raws if not _is_fragment(raw)], schema)
     if valid_file:

@@ -64,10 +64,12 @@ class TaggerRecipe(AdaptedRecipe):
     input: Literal["answer", "thread"] = "answer"
     decoding: Literal["chunks", "clauses"] = "chunks"
     patience: PositiveInt | None = None
+    patchworks: bool = False
 
 
 class ClassifierRecipe(AdaptedRecipe):
     kind: Literal["classifier"]
+    patchworks: bool = False
 
 
 class ChatRecipe(AdaptedRecipe):

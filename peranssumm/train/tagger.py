@@ -22,6 +22,7 @@ from peranssumm.records import Labelled
 from peranssumm.text.sentences import whole_words
 from peranssumm.train.adapting import load_with_labels, save
 from peranssumm.train.fitting import IGNORED, GroupingTrainer, fit, pad_batch, trainer_settings
+from peranssumm.train.fragments import patchworks
 from peranssumm.train.job import Job, Trained, window_fate
 from peranssumm.train.recipe import TaggerRecipe
 from peranssumm.train.thresholds import label_matrix, tune_thresholds
@@ -30,7 +31,8 @@ from peranssumm.train.thresholds import label_matrix, tune_thresholds
 def train(recipe: TaggerRecipe, job: Job) -> Trained:
     names, valid = job.schema.names, job.data.valid
     tokenizer, model = load_with_labels(AutoModelForTokenClassification, recipe, "TOKEN_CLS", tag_names(names))
-    examples, fates = _examples(job.data.train, names, tokenizer, recipe)
+    made_up = patchworks(job.data.train, job.data.fragments, recipe.seed) if recipe.patchworks else []
+    examples, fates = _examples([*job.data.train, *made_up], names, tokenizer, recipe)
     job.announce(fates)
     arguments = TrainingArguments(
         **trainer_settings(recipe, job.checkpoints),

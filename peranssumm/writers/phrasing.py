@@ -47,7 +47,7 @@ _HARD_TO_REPORT = re.compile(
 def phrase(perspective: Perspective, groups: Sequence[str]) -> str:
     """`groups` holds the chosen text of each answer."""
     if perspective.reported:
-        groups = [_report(text, "Another user" if number else "One user") for number, text in enumerate(groups)]
+        groups = [_report(text, f"{'Another' if at else 'One'} individual") for at, text in enumerate(groups)]
     return with_lead(perspective, " ".join(groups))
 
 
