@@ -29,7 +29,7 @@ EXTRACTOR = ("extractor", "Llama", "epochs=6", "max_tokens=700")
 POINTER = ("extractor-small", "Llama", "epochs=6")
 SUMMARIZER = ("summarizer", "Mistral", "epochs=3")
 FIVE = ("summarizer-five", "Mistral", "epochs=4", "max_tokens=230")
-EMBEDDED = ("embedded", "Bert", "epochs=6", "learning_rate=0.002")
+EMBEDDED = ("embedded", "Bert", "epochs=12", "learning_rate=0.002", "head_learning_rate=0.002")
 RUNS = [TAGGER, LORA_TAGGER, CLASSIFIER, LORA_CLASSIFIER, EXTRACTOR, POINTER, SUMMARIZER, FIVE, EMBEDDED]
 
 

@@ -15,6 +15,7 @@ MAX_CLAUSES = 40
 WORDS_PER_SPAN = 32  # The corpus mean: it puts span counts and word counts on one scale.
 SOFTENING = 0.6  # Models are surer of unseen threads than they should be.
 INNER_CUT = 0.4  # A sentence is only cut where a span is at least this likely to start or end.
+LAST_RESORT = 0.2  # An answer that passes no threshold gets its likeliest perspective, if at least this likely.
 SHORTEST_PART = 3  # Words, for a span that is less than a sentence.
 
 
@@ -27,11 +28,10 @@ class Decoding:
 
 def decode(thread: Thread, index: int, reading: AnswerReading, decoding: Decoding) -> Iterator[Span]:
     """An answer's spans. A perspective needs the answer to pass its threshold, or one likely clause."""
-    labelled = [
-        (column, name)
-        for column, (name, threshold) in enumerate(decoding.thresholds.items())
-        if reading.labels[column] >= threshold or (reading.inside[:, column] >= 0.5).any()
-    ]
+    held = (reading.labels >= list(decoding.thresholds.values())) | (reading.inside >= 0.5).any(0)
+    if not held.any():
+        held[reading.labels.argmax()] = reading.labels.max() >= LAST_RESORT
+    labelled = [(column, name) for column, name in enumerate(decoding.thresholds) if held[column]]
     if not labelled or not reading.clauses:
         return
     answer, clauses = thread.answers[index], reading.clauses

@@ -20,6 +20,11 @@ def padding_tokenizer(recipe: AdaptedRecipe) -> Any:
     return tokenizer
 
 
+def require_window(base_model: str, wanted: int, most: float) -> None:
+    if wanted > most:
+        raise UsageError(f"{base_model} reads {most} tokens at most. Lower max_tokens.")
+
+
 def load_base(auto_class: Any, recipe: AdaptedRecipe, **options: Any) -> tuple[Any, list[str]]:
     """The model, and the names of its modules that the base had no weights for."""
     if recipe.four_bit and not recipe.lora:
@@ -71,8 +76,7 @@ def load_with_labels(
 ) -> tuple[Any, Any]:
     """The tokenizer and model of a tagger or a classifier."""
     tokenizer = padding_tokenizer(recipe)
-    if recipe.max_tokens > tokenizer.model_max_length:
-        raise UsageError(f"{recipe.base_model} reads {tokenizer.model_max_length} tokens at most. Lower max_tokens.")
+    require_window(recipe.base_model, recipe.max_tokens, tokenizer.model_max_length)
     model, fresh = load_base(
         auto_class,
         recipe,

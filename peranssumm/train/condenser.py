@@ -22,7 +22,7 @@ from peranssumm.errors import UsageError
 from peranssumm.metrics.rouge import rouge_n
 from peranssumm.pretrained import load_tokenizer, loading
 from peranssumm.records import Document
-from peranssumm.train.adapting import save
+from peranssumm.train.adapting import require_window, save
 from peranssumm.train.fitting import (
     IGNORED,
     GroupingTrainer,
@@ -113,10 +113,8 @@ def _load(recipe: CondenserRecipe) -> tuple[Any, Any]:
         config = AutoConfig.from_pretrained(recipe.base_model)
         if recipe.guidance != "none" and config.model_type != "bart":
             raise UsageError(f"guidance needs a BART model, and {recipe.base_model} is none. Add --set guidance=none.")
-        if max(recipe.max_tokens, recipe.max_summary_tokens) > getattr(config, "max_position_embeddings", np.inf):
-            raise UsageError(
-                f"{recipe.base_model} reads {config.max_position_embeddings} tokens at most. Lower max_tokens."
-            )
+        longest = max(recipe.max_tokens, recipe.max_summary_tokens)
+        require_window(recipe.base_model, longest, getattr(config, "max_position_embeddings", np.inf))
         if config.is_encoder_decoder:
             model = model_class(recipe.guidance).from_pretrained(recipe.base_model, **options)
         else:  # BERT2BERT: one encoder's weights start both halves.

@@ -31,7 +31,9 @@ def load_data(
 ) -> TrainingData[Labelled]:
     raws = [raw for path in files for raw in raw_records(path)]
     fragments = [_fragment(raw, schema) for raw in raws if _is_fragment(raw)]
-    if fragments and not (isinstance(recipe, EmbeddedRecipe | ClassifierRecipe) or getattr(recipe, "patchworks", 0)):
+    if fragments and not (
+        isinstance(recipe, EmbeddedRecipe | ClassifierRecipe) or getattr(recipe, "patchworks", False)
+    ):
         say(f"{len(fragments)} rows dropped: this recipe cannot learn from spans without their answers.")
         fragments = []
     threads = _threads([raw for raw in raws if not _is_fragment(raw)], schema)

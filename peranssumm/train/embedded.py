@@ -13,7 +13,7 @@ from peranssumm.extractors.decoding import Decoding
 from peranssumm.extractors.embedded import spans_of
 from peranssumm.metrics.spans import span_scores
 from peranssumm.records import Labelled
-from peranssumm.train.embedded_fitting import fit_encoder
+from peranssumm.train.embedded_fitting import EncoderFitter
 from peranssumm.train.fitting import is_main_process
 from peranssumm.train.job import Job, Trained
 from peranssumm.train.recipe import EmbeddedRecipe
@@ -25,15 +25,15 @@ def train(recipe: EmbeddedRecipe, job: Job) -> Trained:
     answers = [answer for record in (*data.train, *data.fragments) for answer in record.thread.answers]
     job.announce(Counter("kept" if answer.strip() else "dropped: the answer is blank" for answer in answers))
 
-    fitted = job.checkpoints / "tune" / "fitted"
-    losses = fit_encoder(recipe, names, data.train, data.fragments, fitted)
+    fitter, fitted = EncoderFitter(recipe, names, data.fragments), job.checkpoints / "tune" / "fitted"
+    losses = fitter.fit(data.train, fitted)
     decoding, scores = _tune(fitted, data.valid, names)
     # A validation file is the user's to keep apart; only a slice of the training file goes back in.
     refit = recipe.refit and data.held_out
     if refit:
         job.say("Thresholds are set. Training again, with the validation slice added.")
         fitted = job.checkpoints / "refit" / "fitted"
-        losses = fit_encoder(recipe, names, [*data.train, *data.valid], data.fragments, fitted)
+        losses = fitter.fit([*data.train, *data.valid], fitted)
     if is_main_process():
         for name in (WEIGHTS_FILE, TOKENIZER_FILE):
             shutil.copyfile(fitted / name, job.out / name)

@@ -14,6 +14,9 @@ from peranssumm.text.words import content_stems
 
 Example = dict[str, Any]
 
+EDGE_WEIGHT = 2
+ANSWER_WEIGHT = 2
+
 
 def examples(record: Labelled, names: Sequence[str], tokenizer: Tokenizer, *, patchwork: bool) -> Iterator[Example]:
     """`patchwork` marks made-up answers, which say nothing of boundaries or unlabelled text."""
@@ -43,7 +46,7 @@ def examples(record: Labelled, names: Sequence[str], tokenizer: Tokenizer, *, pa
                 "targets": targets[own],
                 "weights": weights[own],
                 "presence": targets[own, columns.block(columns.PRESENCE, len(names))].max(0),
-                "presence_weight": np.array([not patchwork], np.float32),
+                "presence_weight": np.array([0 if patchwork else ANSWER_WEIGHT], np.float32),
                 "sentence_rows": (np.arange(len(present))[:, None] == sentence).astype(np.float32),
                 "sentences": [texts[number] for number in present],
             }
@@ -71,7 +74,7 @@ def _targets(record: Labelled, index: int, parts: list[Clause], names: Sequence[
         if overlap.any():
             first, last = held[0], held[-1]
             targets[first, columns.STARTS] = targets[last, columns.ENDS] = 1
-            weights[held, columns.STARTS] = weights[held, columns.ENDS] = 1
+            weights[held, columns.STARTS] = weights[held, columns.ENDS] = EDGE_WEIGHT
             targets[held, presence.start + column] = 1
             if bare_ends[last] <= span.end <= parts[last].end != bare_ends[last]:
                 targets[last, columns.KEEPS_MARK] = span.end == parts[last].end

@@ -30,6 +30,7 @@ class ClauseNetwork(nn.Module):
         embeddings.token_type_embeddings = nn.Embedding.from_pretrained(plain.repeat(TOKEN_TYPES, 1), freeze=False)
         # Boundaries hang on what kind of break is at each edge, so the head is told directly.
         self.edge_types = nn.Embedding(TOKEN_TYPES, width)
+        nn.init.normal_(self.edge_types.weight, std=0.2)  # Any larger, and they drown the tokens.
         self.head = nn.Sequential(
             nn.Dropout(0.1),
             nn.Linear((2 + len(EDGE_OF)) * width, HEAD_WIDTH),
@@ -40,17 +41,36 @@ class ClauseNetwork(nn.Module):
         nn.init.eye_(self.projection.weight)
         self.projection.bias = nn.Parameter(-centre)
 
-    def fresh_parameters(self) -> list[Tensor]:
-        """Those that start untrained, and so need a higher learning rate."""
-        types = self.encoder.embeddings.token_type_embeddings
-        return [*self.head.parameters(), self.edge_types.weight, types.weight]
+    def start_at_base_rates(self, targets: Tensor, weights: Tensor) -> None:
+        rates = ((targets * weights).sum(0) + 1) / (weights.sum(0) + 2)
+        self.head.get_parameter("3.bias").data.copy_(rates.logit())
 
-    def predict(self, input_ids: Tensor, types: Tensor, rows: Tensor, pooling: Tensor) -> tuple[Tensor, Tensor]:
-        """Logits and an embedding for the question and each clause."""
+    def parameter_groups(self, rate: float, layer_decay: float, fresh_rate: float) -> list[dict[str, Any]]:
+        """Those that start untrained learn fastest; of the rest, each layer more slowly than the one above."""
+        embeddings, layers = self.encoder.embeddings, list(self.encoder.encoder.layer)
+        fresh = nn.ModuleList([self.head, self.edge_types, embeddings.token_type_embeddings])
+        stack = [[layer] for layer in layers]
+        stack[0] += [embeddings.position_embeddings, embeddings.LayerNorm]
+        stack[-1] += [self.projection]
+        return [
+            *(
+                {"params": list(nn.ModuleList(modules).parameters()), "lr": rate * layer_decay**depth}
+                for depth, modules in enumerate(reversed(stack))
+            ),
+            {"params": list(fresh.parameters()), "lr": fresh_rate},
+        ]
+
+    def predict(
+        self, input_ids: Tensor, types: Tensor, rows: Tensor, pooling: Tensor, nudge: Tensor | float = 0
+    ) -> tuple[Tensor, Tensor]:
+        """Logits and an embedding for the question and each clause. `nudge` is added to the words' embeddings."""
         positions = torch.arange(input_ids.shape[1], device=input_ids.device)
         length = ((types > 0) * positions).amax(1, keepdim=True) + 1
         layers = self.encoder(
-            input_ids, attention_mask=positions < length, token_type_ids=types, output_hidden_states=True
+            inputs_embeds=self.encoder.embeddings.word_embeddings(input_ids) + nudge,
+            attention_mask=positions < length,
+            token_type_ids=types,
+            output_hidden_states=True,
         ).hidden_states
         states = layers[-1]
         mean, local = pooling @ states, pooling @ layers[self.local_layer]
@@ -71,8 +91,9 @@ class ClauseNetwork(nn.Module):
         presence_weight: Tensor,
         sentence_rows: Tensor,
         sentence_vectors: Tensor,
+        nudge: Tensor | float = 0,
     ) -> dict[str, Tensor]:
-        logits, vectors = self.predict(input_ids, types, rows, pooling)
+        logits, vectors = self.predict(input_ids, types, rows, pooling, nudge)
         logits = logits[:, 1:]
         clause_loss = cross_entropy(logits, targets, weights, reduction="sum")
 

@@ -46,6 +46,8 @@ class BaseRecipe(_Strict):
 class EmbeddedRecipe(BaseRecipe):
     kind: Literal["embedded"]
     head_learning_rate: PositiveFloat = 1e-3
+    layer_decay: Annotated[float, Field(gt=0, le=1)] = 1.0
+    adversarial: Annotated[float, Field(ge=0)] = 0.0
     embedding_weight: Annotated[float, Field(ge=0)] = 1.0
     refit: bool = False
 

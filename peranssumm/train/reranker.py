@@ -21,7 +21,7 @@ from peranssumm.reranking.blend import BLEND_FILE
 from peranssumm.reranking.chooser import Chooser
 from peranssumm.reranking.trained import TextEncoder, text_vectors
 from peranssumm.reranking.views import Views
-from peranssumm.train.adapting import save
+from peranssumm.train.adapting import require_window, save
 from peranssumm.train.blending import fit_views, fit_words
 from peranssumm.train.fitting import (
     GroupingTrainer,
@@ -39,8 +39,7 @@ from peranssumm.train.recipe import RerankerRecipe
 
 def train(recipe: RerankerRecipe, job: Job[Document]) -> Trained:
     tokenizer = load_tokenizer(recipe.base_model)
-    if recipe.max_tokens > tokenizer.model_max_length:
-        raise UsageError(f"{recipe.base_model} reads {tokenizer.model_max_length} tokens at most. Lower max_tokens.")
+    require_window(recipe.base_model, recipe.max_tokens, tokenizer.model_max_length)
     documents, valid = ([each for each in part if _distinct(each)] for part in with_candidates(recipe, job))
     examples, fates = _examples(documents, tokenizer, recipe.max_tokens)
     fates["dropped: it has no candidates"] = len(job.data.train) - len(documents)
@@ -60,7 +59,7 @@ def train(recipe: RerankerRecipe, job: Job[Document]) -> Trained:
     save(job.out, model, tokenizer)
 
     embed = TextEncoder(model.eval(), tokenizer, recipe.max_tokens)
-    views = [Views.of(each.source, each.candidates or (), embed) for each in valid]
+    views = [Views(each.source, each.candidates or (), embed) for each in valid]
     references = [each.reference or "" for each in valid]
     blend = fit_views(fit_words(documents), views, references)
     if is_main_process():

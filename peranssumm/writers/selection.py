@@ -16,15 +16,15 @@ from peranssumm.writers.passages import Passage
 
 MAX_PASSAGES = 200  # Choosing compares every pair.
 
-# Fitted on threads held out from the training file.
-_INSIDE, _MARKED, _SALIENCE, _SHARPNESS = 0.7, 0.3, 0.8, 1.5
+# Fitted by cross-validation on the training file.
+_INSIDE, _MARKED, _SALIENCE, _SHARPNESS = 0.7, 0.15, 0.8, 1.5
 _LENGTH_SCALE, _LENGTH_POWER, _LEAST_EVIDENCE = 4.0, 0.62, 10
 _REUSED = 0.6  # The share of a summary's words that come from the evidence.
 _ASKED = 0.3  # Added for a word of the question.
 _CHATTY = frozenset(map(stem, ("i", "my", "me", "m", "ve", "t", "u", "just", "get", "so", "really")))
 _CHATTY_RATE = 0.2
 _LEAD_WORDS, _LEAD_HITS = 4, 1
-_PASSAGE_COST = 2  # Words; it keeps out headings and fragments.
+_PASSAGE_COST = 5  # Words; it keeps out headings and fragments.
 _MOST_REPEATS = 12
 _MAY_DISPUTE = 0.25
 
