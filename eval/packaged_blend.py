@@ -21,16 +21,16 @@ def main() -> None:
     arguments.add_argument("file", type=Path)
     given = arguments.parse_args()
     documents = list(peranssumm.read_documents(given.file))
-    # The summaries of one thread stay together.
-    held = [each for each in documents if zlib.crc32(each.id.partition("/")[0].encode()) % 3 == 0]
-    encoder = Assembly("summarize", Options()).encoder()
-    views = [Views.of(each.source, each.candidates or (), encoder.embed_each) for each in held]
-    others = fit_words([each for each in documents if each not in held])
-    weights = fit_views(others, views, [each.reference or "" for each in held]).view_weights
-    replace(fit_words(documents), view_weights=weights).save(
-        Path(peranssumm.__file__).parent / f"reranking/{given.name}.json"
-    )
-    print("Weights of outer, inner and expected ROUGE-1:", weights)
+    blend = fit_words(documents)
+    if given.name == "questions":  # For summaries, cross-validation finds no gain in the encoder's views.
+        held = [each for each in documents if zlib.crc32(each.id.encode()) % 3 == 0]
+        encoder = Assembly("summarize", Options()).encoder()
+        views = [Views(each.source, each.candidates or (), encoder.embed_each) for each in held]
+        others = fit_words([each for each in documents if each not in held])
+        weights = fit_views(others, views, [each.reference or "" for each in held]).view_weights
+        blend = replace(blend, view_weights=weights)
+    blend.save(Path(peranssumm.__file__).parent / f"reranking/{given.name}.json")
+    print("Weights of outer, inner and expected ROUGE-1:", blend.view_weights)
 
 
 if __name__ == "__main__":

@@ -58,7 +58,9 @@ def choices(documents: list[Document], full: Path, outer_only: Path) -> dict[str
         "the paper's full method": list(peranssumm.rerank(checked, reranker=full, rule="multi-level")),
         "blend": list(peranssumm.rerank(checked, reranker=full, rule="blend")),
         "blend with the beams' order, as condense": [
-            replace(each, summary=chooser.rank(each.source, each.candidates or (), likeliest_first=True)[0].text)
+            replace(
+                each, summary=chooser.choose(each.source, each.candidates, with_ranking=False, likeliest_first=True)[0]
+            )
             for each in checked
         ],
         "embedded encoder, no training": list(peranssumm.rerank(checked)),

@@ -21,28 +21,32 @@ def embed(texts):
 
 
 PAPER = Chooser(Origin(""), embed, packaged_scores, "multi-level")
-texts = st.lists(st.text("abc ", max_size=3), max_size=12)
+texts = st.lists(st.text("abc ", max_size=3), max_size=12).filter(lambda given: "".join(given).strip())
 
 
 @given(st.lists(st.text("abcd", min_size=1, max_size=3), min_size=1, max_size=12), st.integers(1, 15))
 def test_the_choice_is_that_of_equations_7_and_8(candidates, shortlist):
     source, *vectors = embed(["source", *candidates])
-    best = replace(PAPER, shortlist=shortlist).rank("source", candidates)[0]
-    assert best.text == candidates[literal_choice(source, vectors, shortlist)]
+    best = replace(PAPER, shortlist=shortlist).choose("source", candidates, with_ranking=False)[0]
+    assert best == candidates[literal_choice(source, vectors, shortlist)]
 
 
 @given(texts, st.sampled_from(["blend", "multi-level", "outer", "consensus"]), st.randoms(use_true_random=False))
 def test_order_never_matters_and_blanks_never_win(candidates, rule, chance):
     chooser = replace(PAPER, rule=rule, shortlist=3)
-    ranking = chooser.rank("a b", candidates)
-    assert ranking == chooser.rank("a b", chance.sample(candidates, len(candidates)))
+    best, ranking = chooser.choose("a b", candidates, with_ranking=True)
+    assert (best, ranking) == chooser.choose("a b", chance.sample(candidates, len(candidates)), with_ranking=True)
+    assert (best, ()) == chooser.choose("a b", candidates, with_ranking=False)
     assert sorted(each.text for each in ranking) == sorted({text for text in candidates if text.strip()})
     assert np.isfinite([each.score for each in ranking]).all()
 
 
-def test_each_distinct_text_is_encoded_once():
+def test_each_distinct_text_is_encoded_once_and_only_if_needed():
     seen = []
-    replace(PAPER, embed=lambda given: seen.extend(given) or embed(given)).rank("a", ["b", "a", "b", "", "c"])
+    chooser = replace(PAPER, embed=lambda given: seen.extend(given) or embed(given))
+    replace(chooser, rule="blend").choose("a b", ["a b", "c"], with_ranking=False)
+    assert not seen
+    chooser.choose("a", ["b", "a", "b", "", "c"], with_ranking=True)
     assert sorted(seen) == ["a", "b", "c"]
 
 
@@ -95,6 +99,7 @@ def test_samples_come_from_one_request_and_refused_ones_are_set_aside():
     assert [each.text for each in summary.ranking] == drafts[:0:-1]
     assert ["900 mg" in each.reason for each in result.rejected] == [True]
     assert next(peranssumm.read_threads([result.to_dict()])) == result
+    assert result.models["choice"].startswith("embedded-")
 
 
 def test_a_reranker_learns_from_given_candidates(train):

@@ -8,7 +8,7 @@ from typing import Protocol
 from peranssumm.checks.claims import Source, claims
 from peranssumm.checks.support import Passages
 from peranssumm.pipeline import credit, in_order
-from peranssumm.records import Document, Origin, Ranked, Rejected
+from peranssumm.records import Document, Origin, Rejected
 from peranssumm.reranking.chooser import Chooser
 
 CHUNK = 512  # Documents read ahead, so that those of like length can be batched.
@@ -58,12 +58,7 @@ class Condensing:
             return replace(document, summary=_in_own_words(document, source, candidates[0], guidance), fallback=True)
         if not self.chooser:
             return replace(document, summary=passing[0])
-        return _chosen(
-            document,
-            self.chooser.rank(document.source, passing, likeliest_first=True),
-            self.chooser,
-            self.keep_candidates,
-        )
+        return _chosen(document, passing, self.chooser, with_ranking=self.keep_candidates, likeliest_first=True)
 
 
 def choose_each(
@@ -77,14 +72,14 @@ def choose_each(
                 document, error=f'id {document.id}: it has no candidates. Give "candidates" a list of texts.'
             )
         fresh = replace(document, fallback=False, error=None)
-        return _chosen(fresh, chooser.rank(document.source, document.candidates or ()), chooser, keep_candidates)
+        return _chosen(fresh, document.candidates or (), chooser, with_ranking=keep_candidates)
 
     return in_order(choose, documents, workers)
 
 
-def _chosen(document: Document, ranking: Sequence[Ranked], chooser: Chooser, keep_candidates: bool) -> Document:
-    chosen = replace(document, summary=ranking[0].text, ranking=tuple(ranking) if keep_candidates else ())
-    return credit(chosen, "choice", chooser.origin)
+def _chosen(document: Document, candidates: Sequence[str], chooser: Chooser, **options: bool) -> Document:
+    best, ranking = chooser.choose(document.source, candidates, **options)
+    return credit(replace(document, summary=best, ranking=ranking), "choice", chooser.origin)
 
 
 def _in_own_words(document: Document, source: Source, summary: str, guidance: str) -> str:

@@ -25,14 +25,18 @@ class Blend:
     view_weights: list[float]  # Outer, inner, expected ROUGE-1.
 
     def scores(self, views: Views) -> np.ndarray:
+        if not any(self.view_weights[:2]):  # That spares the encoder, which takes nearly all of the time.
+            return self._expected_rouge(views) * self.view_weights[2]
         return self.features(views) @ self.view_weights
 
     def features(self, views: Views) -> np.ndarray:
+        return np.column_stack([views.outer, views.inner, self._expected_rouge(views)])
+
+    def _expected_rouge(self, views: Views) -> np.ndarray:
         uses = Uses.of(views.source, views.texts)
         logits = uses.use_features() @ self.use_weights + [self.word_offsets.get(word, 0) for word, _ in uses.uses]
         length = np.exp(uses.length_features() @ self.length_weights)
-        expected = 2 * (uses.held @ sigmoid(logits)) / (uses.held.sum(1) + length)
-        return np.column_stack([views.outer, views.inner, expected])
+        return 2 * (uses.held @ sigmoid(logits)) / (uses.held.sum(1) + length)
 
     def save(self, path: Path) -> None:
         path.write_text(json.dumps(asdict(self)) + "\n", encoding="utf-8")

@@ -22,16 +22,24 @@ class Chooser:
     rule: Rule = "blend"
     shortlist: int = SHORTLIST
 
-    def rank(self, source: str, candidates: Sequence[str], *, likeliest_first: bool = False) -> list[Ranked]:
-        """The distinct candidates that are not blank, best first. Their order counts only if it is said to."""
-        views = Views.of(source, candidates, self.embed)
-        places = [candidates.index(text) for text in views.texts] if likeliest_first and self.rule == "blend" else 0
-        return self.ranked(views, BEAM_PRIOR * np.log1p(places))
+    def choose(
+        self, source: str, candidates: Sequence[str], *, with_ranking: bool, likeliest_first: bool = False
+    ) -> tuple[str, tuple[Ranked, ...]]:
+        """The best candidate and, if asked for, the distinct ones that are not blank, best first.
 
-    def ranked(self, views: Views, handicaps: np.ndarray | float = 0) -> list[Ranked]:
-        if not views.texts:
-            return []
-        figures = np.column_stack([views.outer, views.inner, self._scores(views) - handicaps])
+        Their order counts only if it is said to.
+        """
+        views = Views(source, candidates, self.embed)
+        places = [candidates.index(text) for text in views.texts] if likeliest_first and self.rule == "blend" else 0
+        scores = self._scores(views) - BEAM_PRIOR * np.log1p(places)
+        best = {views.texts[at] for at in np.flatnonzero(scores.round(6) == scores.round(6).max())}
+        if len(best) == 1 and not with_ranking:
+            return best.pop(), ()
+        ranking = tuple(self.ranked(views, scores))
+        return ranking[0].text, ranking if with_ranking else ()
+
+    def ranked(self, views: Views, scores: np.ndarray | None = None) -> list[Ranked]:
+        figures = np.column_stack([views.outer, views.inner, self._scores(views) if scores is None else scores])
         # Ties, as between the inner scores of two candidates, go to the one nearer the source.
         order = np.lexsort((-views.outer, -figures[:, 2].round(6)))
         ranking: dict[str, Ranked] = {}

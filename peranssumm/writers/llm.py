@@ -104,9 +104,9 @@ class LlmWriter:
         if not self._sampling:
             return candidates[0]
         source = "\n".join([span.text for span in evidence.spans] or [thread.answers[at] for at in evidence.answers])
-        ranking = tuple(self._sampling.chooser.rank(source, [each.text for each in candidates]))
-        best = next(each for each in candidates if each.text == ranking[0].text)
-        return replace(best, ranking=ranking) if self._sampling.keep_candidates else best
+        texts = [each.text for each in candidates]
+        best, ranking = self._sampling.chooser.choose(source, texts, with_ranking=self._sampling.keep_candidates)
+        return replace(candidates[texts.index(best)], ranking=ranking)
 
     def _drafts(self, thread: Thread, evidence: Evidence, count: int) -> list[str]:
         pieces = self._asker.run(self._prompts.task(thread, evidence), count)
