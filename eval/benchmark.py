@@ -1,93 +1,95 @@
-"""Times each command that needs no training or server, and its Python function, as the input grows and on odd input.
+"""Times each command that needs no server, and its Python function, beside its peer, as the input grows.
 
-The other scripts here time the same features against their peers.
+A command's time is its whole process. A function's is taken in a fresh process, after one call on a tiny record.
+The peer runs once, as such a process, and gives both figures.
 """
 
 import json
+import sys
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
-from itertools import cycle, islice
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from harness import measured, parser, print_table, timed
+import peers
+from benchmark_inputs import cases
+from harness import PROGRAM, measured_process, parser, print_table, timed
 
 import peranssumm
 
-Record = dict[str, Any]
+JOBS = {
+    "threads": ["summarize", "extract", "check", "report", "export"],
+    "candidates": ["rerank"],
+    "summaries": ["evaluate"],
+    "reports": ["condense"],
+}
+READ_RESULTS = ("check", "report", "export")
+TINY_THREAD = {"question": "Why?", "answers": ["Rest."], "spans": [], "summaries": {"CAUSE": {"text": "Rest."}}}
+TINY_DOCUMENT = {"source": "No change.", "candidates": ["Fine."], "summary": "Fine.", "reference": "No change."}
 
 
-def repeated(records: Sequence[Record], count: int, key: str, text: str) -> list[Record]:
-    """Each copy differs a little, so that no cache can answer for it."""
-    return [each | {key: str(at), text: f"{each[text]} {at}"} for at, each in enumerate(islice(cycle(records), count))]
-
-
-def odd_threads(answers: Sequence[str], size: int) -> dict[str, list[str]]:
-    words = " ".join(answers).split()
+def our_function(job: str, model: Path) -> Callable[[Any], Any]:
     return {
-        "one long answer": [" ".join(islice(cycle(words), 3_000 * size))],
-        "many answers": list(islice(cycle(answers), 60 * size)),
-        "run-on text": [" ".join(filter(str.isalpha, islice(cycle(words), 3_000 * size))).lower()],
-        "other scripts": [
-            f"{text} {at}" for at in range(5 * size) for text in ("多喝水，早点休息。" * 20, "Пейте больше воды. " * 20)
-        ],
-    }
+        "evaluate": lambda records: peranssumm.evaluate(records, records),
+        "report": peranssumm.report,
+        "condense": lambda records: list(peranssumm.condense(records, model=model)),
+    }.get(job, lambda records: list(getattr(peranssumm, job)(records)))
 
 
-def cases(data: Path, usual: int) -> Iterator[tuple[str, str, list[Record]]]:
-    threads = [
-        {key: each[key] for key in ("question", "answers")}
-        for each in json.loads((data / "puma/valid.json").read_bytes())
-    ]
-    documents = list(map(json.loads, (data / "puma/candidates_valid.jsonl").read_text().splitlines()))
-    for count in (1, usual, 10 * usual):
-        yield "threads", f"{count:,}", repeated(threads, count, "uri", "question")
-        yield "documents", f"{count:,}", repeated(documents, count, "id", "source")
-    for size in (1, 10):
-        for name, answers in odd_threads([text for each in threads for text in each["answers"]], size).items():
-            yield "threads", f"{name}, x{size}", [{"question": "What helps?", "answers": answers}]
-
-
-def jobs(
-    kind: str, given: Path, made: Path, model: Path | None
-) -> dict[str, tuple[list[Any], Callable[[], Any] | None]]:
-    """Each job's arguments and its function. The first writes `made`, which later ones read."""
-    if kind == "documents":
-        found = {"rerank": (["rerank", given, "-o", made], lambda: list(peranssumm.rerank(given)))}
-        if model:
-            found["condense"] = (
-                ["condense", given, "--model", model],
-                lambda: list(peranssumm.condense(given, model=model)),
-            )
-        return dict(found)
+def peer_function(job: str, model: Path) -> Callable[[Any], Any] | None:
     return {
-        "summarize": (["summarize", given, "-o", made], lambda: list(peranssumm.summarize(given))),
-        "extract": (["extract", given], lambda: list(peranssumm.extract(given))),
-        "check": (["check", made], lambda: list(peranssumm.check(made))),
-        "evaluate": (["evaluate", made, "--gold", made], lambda: peranssumm.evaluate(made, made).intervals),
-        "report": (["report", made, "-o", made.with_suffix(".html")], lambda: peranssumm.report(made)),
-        "export": (["export", made, "-o", made.with_suffix(".xlsx")], None),
+        "extract": peers.tag,
+        "rerank": peers.choose,
+        "evaluate": lambda records: peers.word_overlap([(each["summary"], each["reference"]) for each in records]),
+        "condense": lambda records: peers.generate(records, model),
+    }.get(job)
+
+
+def time_function(side: str, job: str, given: str, model: str) -> None:
+    function: Any = (our_function if side == "ours" else peer_function)(job, Path(model))
+    records = list(map(json.loads, Path(given).read_text().splitlines()))
+    function([TINY_THREAD if job in JOBS["threads"] else TINY_DOCUMENT])
+    print(timed(lambda: function(records))[1])
+
+
+def row(job: str, given: Path, model: Path | None) -> list[Any]:
+    made = given.with_name("made.jsonl")
+    source = made if job in READ_RESULTS else given
+    flags = {
+        "summarize": ["-o", made],
+        "report": ["-o", made.with_suffix(".html")],
+        "export": ["-o", made.with_suffix(".xlsx")],
+        "evaluate": ["--gold", given, "--json"],
+        "condense": ["--model", model],
     }
+    command, peak, _ = measured_process(*PROGRAM, job, source, *flags.get(job, ()))
+    if job == "export":
+        return [command, "-", peak, "-", "-", "-"]
+    python = float(measured_process(sys.executable, __file__, "time", "ours", job, source, model)[2])
+    if not peer_function(job, Path()):
+        return [command, python, peak, "-", "-", "-"]
+    whole, peer_peak, inner = measured_process(sys.executable, __file__, "time", "peer", job, source, model)
+    return [command, python, peak, whole / command, float(inner) / python, peer_peak]
 
 
-def rows(data: Path, usual: int, model: Path | None, scratch: Path) -> Iterator[list[Any]]:
-    given, made = scratch / "given.jsonl", scratch / "made.jsonl"
-    for kind, size, records in cases(data, usual):
+def rows(data: Path, wanted: list[str], model: Path | None, scratch: Path) -> Iterator[list[Any]]:
+    given = scratch / "given.jsonl"
+    for kind, size, records in cases(data):
         given.write_text("".join(json.dumps(each) + "\n" for each in records))
-        for name, (arguments, function) in jobs(kind, given, made, model).items():
-            seconds, peak = measured(*arguments)
-            yield [name, size, seconds, peak, timed(function)[1] if function else "-"]
+        yield from ([job, size, *row(job, given, model)] for job in JOBS[kind] if job in wanted)
 
 
 def main() -> None:
     arguments = parser(__doc__)
-    arguments.add_argument("--usual", type=int, default=100, help="records in a usual file")
-    arguments.add_argument("--condenser", type=Path, help="a trained model, to time condense too")
+    arguments.add_argument("--condenser", type=Path, help="a plain BART, as report_guidance.py trains; times condense")
+    arguments.add_argument("jobs", nargs="*", default=[job for each in JOBS.values() for job in each])
     given = arguments.parse_args()
+    wanted = {job for job in given.jobs if job != "condense" or given.condenser}
+    wanted |= {"summarize"} if wanted & set(READ_RESULTS) else set()
+    header = ["Job", "Input", "Command, s", "Python, s", "Peak MB", "Command ratio", "Python ratio", "The peer's MB"]
     with tempfile.TemporaryDirectory() as scratch:
-        header = ["Job", "Input", "Command, seconds", "Peak MB", "Python, seconds"]
-        print_table(header, rows(given.data, given.usual, given.condenser, Path(scratch)))
+        print_table(header, rows(given.data, list(wanted), given.condenser, Path(scratch)))
 
 
 if __name__ == "__main__":
-    main()
+    time_function(*sys.argv[2:]) if sys.argv[1:2] == ["time"] else main()

@@ -7,9 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import torch
+import peers
 from harness import parser, print_table, timed
-from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
 import peranssumm
 from peranssumm import Document
@@ -17,17 +16,9 @@ from peranssumm.condensing.generator import Generator
 from peranssumm.manifest import load_manifest
 
 
-@torch.inference_mode()
-def generated(directory: Path, reports: list[Document], batch_size: int = 16) -> list[Document]:
-    """With the model's saved settings, and the reports sorted by length."""
-    model, tokenizer = AutoModelForSeq2SeqLM.from_pretrained(directory), AutoTokenizer.from_pretrained(directory)
-    ordered, written = sorted(reports, key=lambda each: len(each.source)), []
-    for start in range(0, len(ordered), batch_size):
-        batch = ordered[start : start + batch_size]
-        rows = model.generate(**tokenizer([each.source for each in batch], padding=True, return_tensors="pt"))
-        texts = tokenizer.batch_decode(rows, skip_special_tokens=True)
-        written += [replace(each, summary=text) for each, text in zip(batch, texts, strict=True)]
-    return written
+def generated(directory: Path, reports: list[Document]) -> list[Document]:
+    texts = peers.generate([each.to_dict() for each in reports], directory)
+    return [replace(each, summary=text) for each, text in zip(reports, texts, strict=True)]
 
 
 def main() -> None:

@@ -1,62 +1,60 @@
-"""The embedded model against the same encoder in an fp32 transformers pipeline, and its cold start."""
+"""How near the embedded model comes to this CPU's int8 matrix throughput, on one core."""
 
-import json
-import subprocess
-import sys
-import tempfile
-from collections.abc import Iterator, Sequence
-from functools import partial
-from pathlib import Path
+import numpy as np
+import onnx
+import onnxruntime
+from harness import parser, print_table, puma, timed
+from onnx import TensorProto, helper, numpy_helper
+from tokenizers import Tokenizer
 
-from harness import PROGRAM, parser, print_table, puma, timed
-
-import peranssumm
-from peranssumm import Result, Thread
-from peranssumm.manifest import embedded_directory, load_manifest
+from peranssumm.embedded.encoder import TOKENIZER_FILE, WEIGHTS_FILE, Encoder
+from peranssumm.embedded.windows import question_ids, split_clauses, windows
+from peranssumm.manifest import embedded_directory
+from peranssumm.records import Thread
 
 
-def write(threads: Sequence[Thread], path: Path) -> str:
-    path.write_text("".join(json.dumps(Result.of(each).to_dict()) + "\n" for each in threads))
-    return str(path)
-
-
-def throughput(threads: Sequence[Thread]) -> Iterator[tuple[str, float, float]]:
-    import transformers
-
-    base = load_manifest(embedded_directory()).base_model
-    model = transformers.AutoModelForTokenClassification.from_pretrained(base, num_labels=11)
-    tagger = transformers.pipeline(
-        "token-classification", model, tokenizer=base, device="cpu", aggregation_strategy="simple", stride=64
+def ceiling(rows: int, inner: int, columns: int) -> float:
+    """Operations a second of one bare int8 product, whose weights stay in the cache."""
+    chance = np.random.default_rng(0)
+    weights = numpy_helper.from_array(chance.integers(-63, 64, (inner, columns), np.int8), "weights")
+    graph = helper.make_graph(
+        [helper.make_node("MatMulInteger", ["states", "weights"], ["product"])],
+        "product",
+        [helper.make_tensor_value_info("states", TensorProto.UINT8, [rows, inner])],
+        [helper.make_tensor_value_info("product", TensorProto.INT32, [rows, columns])],
+        [weights],
     )
-    texts = [f"{each.question} [SEP] {answer}" for each in threads for answer in each.answers]
-    tagger(texts[:8])
-    list(peranssumm.extract([Thread("0", "Warm up?", ("Yes.",))]))
-    seconds = {
-        "pipeline, batches of 16": timed(lambda: tagger(texts, batch_size=16))[1],
-        "pipeline, batches of 16 sorted by length": timed(lambda: tagger(sorted(texts, key=len), batch_size=16))[1],
-        "peranssumm.extract": timed(lambda: list(peranssumm.extract(threads)))[1],
-        "peranssumm.summarize": timed(lambda: list(peranssumm.summarize(threads)))[1],
-    }
-    for name, taken in seconds.items():
-        yield name, len(threads) / taken, taken / seconds["peranssumm.extract"]
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
+    session = onnxruntime.InferenceSession(model.SerializeToString(), options)
+    feed = {"states": chance.integers(0, 256, (rows, inner), np.uint8)}
+    return 2 * rows * inner * columns / min(timed(lambda: session.run(None, feed))[1] for _ in range(200))
 
 
-def cold_start(thread: Thread, scratch: Path) -> Iterator[tuple[str, float]]:
-    commands = {
-        "summarize, one thread": [*PROGRAM, "summarize", write([thread], scratch / "one.jsonl")],
-        "from transformers import pipeline": [sys.executable, "-c", "from transformers import pipeline"],
-    }
-    for name, command in commands.items():
-        run = partial(subprocess.run, command, check=True, capture_output=True)
-        yield name, min(timed(run)[1] for _ in range(3))
+def operations(threads: list[Thread]) -> int:
+    """Those of the int8 products alone: two for each weight and token."""
+    graph = onnx.load(embedded_directory() / WEIGHTS_FILE).graph
+    sizes = {each.name: int(np.prod(each.dims)) for each in graph.initializer}
+    weights = sum(sizes[node.input[1]] for node in graph.node if node.op_type == "DynamicQuantizeMatMul")
+    tokenizer = Tokenizer.from_file(str(embedded_directory() / TOKENIZER_FILE))
+    tokens = sum(
+        len(window.ids)
+        for thread in threads
+        for answer in thread.answers
+        for window in windows(tokenizer, question_ids(tokenizer, thread.question), answer, split_clauses(answer))
+    )
+    return 2 * weights * tokens
 
 
 def main() -> None:
-    given = parser(__doc__).parse_args()
-    threads = [each.thread for each in puma(given.data, "valid")]
-    with tempfile.TemporaryDirectory() as scratch:
-        print_table(["System", "Threads a second", "Time, against extract"], throughput(threads))
-        print_table(["Cold start", "Seconds"], cold_start(threads[0], Path(scratch)))
+    threads = [each.thread for each in puma(parser(__doc__).parse_args().data, "valid")]
+    encoder = Encoder(embedded_directory())
+    reached = operations(threads) / min(timed(lambda: list(map(encoder.read, threads)))[1] for _ in range(3))
+    best = max(ceiling(*shape) for shape in ((128, 384, 1536), (128, 1536, 384), (1024, 1024, 1024)))
+    print_table(
+        ["Reading threads, GOP/s", "A bare product, GOP/s", "Share"], [[reached / 1e9, best / 1e9, reached / best]]
+    )
 
 
 if __name__ == "__main__":

@@ -38,16 +38,16 @@ def timed(work: Callable[[], T]) -> tuple[T, float]:
     return work(), time.perf_counter() - start
 
 
-def measured(*arguments: Any) -> tuple[float, int]:
-    """A command's seconds and peak megabytes. It gets a small parent, since a child's peak starts at its parent's."""
+def measured_process(*command: Any) -> tuple[float, int, str]:
+    """Its seconds, peak megabytes and output. It gets a small parent, since a child's peak starts at its parent's."""
     parent = (
-        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL);"
-        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // 1024)"
+        "import resource, subprocess, sys, time; start = time.perf_counter(); subprocess.run(sys.argv[1:], check=True);"
+        "print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // 1024)"
     )
-    peak, seconds = timed(
-        lambda: subprocess.check_output([sys.executable, "-c", parent, *PROGRAM, *map(str, arguments)])
-    )
-    return seconds, int(peak)
+    printed = subprocess.check_output([sys.executable, "-c", parent, *map(str, command)], text=True)
+    output, _, figures = printed.rstrip().rpartition("\n")
+    seconds, peak = figures.split()
+    return float(seconds), int(peak), output
 
 
 def trained(out: Path, recipe: str, data: Path, valid: Path, *settings: str) -> Path:

@@ -6,12 +6,14 @@ Each side starts with empty caches, in a process of its own. Imports and the loa
 import json
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
 import numpy as np
+import peers
 from harness import parser, print_table, timed
 
 Pairs = Sequence[tuple[str, str]]
@@ -19,15 +21,9 @@ NLI = "cross-encoder/nli-deberta-v3-small"
 
 
 def word_overlap(side: str, only_rouge: bool) -> Callable[[Pairs], list[float]]:
-    import nltk
-    import sacrebleu
-    from nltk.translate.meteor_score import single_meteor_score
-    from rouge_score.rouge_scorer import RougeScorer
-
     from peranssumm.metrics import bleu, meteor, rouge
 
-    nltk.corpus.wordnet.synsets("warm")
-    nltk.sent_tokenize("Warm.")
+    peers.word_overlap([("warm", "hot")])
     meteor.meteor("warm", "hot")
 
     def ours(pairs: Pairs) -> list[float]:
@@ -42,16 +38,7 @@ def word_overlap(side: str, only_rouge: bool) -> Callable[[Pairs], list[float]]:
             bleu.bleu(np.sum([bleu.bleu_statistics(*each) for each in pairs], 0)),
         ]
 
-    def theirs(pairs: Pairs) -> list[float]:
-        scorer = RougeScorer(["rouge1", "rouge2", "rougeLsum"], use_stemmer=True, split_summaries=True)
-        scores = np.mean([[each.fmeasure for each in scorer.score(*pair).values()] for pair in pairs], 0)
-        if only_rouge:
-            return scores.tolist()
-        predictions, references = zip(*pairs, strict=True)
-        corpus = sacrebleu.corpus_bleu(predictions, [references], smooth_method="none", force=True).score / 100
-        return [*scores, fmean(single_meteor_score(*map(nltk.word_tokenize, pair[::-1])) for pair in pairs), corpus]
-
-    return theirs if side == "peer" else ours
+    return partial(peers.word_overlap, only_rouge=only_rouge) if side == "peer" else ours
 
 
 def bertscore(side: str) -> Callable[[Pairs], list[float]]:

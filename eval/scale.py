@@ -11,7 +11,7 @@ from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
 
-from harness import measured, parser, print_table, puma, timed
+from harness import PROGRAM, measured_process, parser, print_table, puma, timed
 from playwright.sync_api import sync_playwright
 
 import peranssumm
@@ -41,7 +41,7 @@ def runs(threads: Sequence[Thread], scratch: Path, whole: int) -> Iterator[list[
         ("whole", threads, whole, ["-o", plain]),
         ("whole, --ray local", threads, whole, ["--ray", "local", "-o", shards]),
     ):
-        seconds, peak = measured("summarize", export(given, count, scratch / "forum.csv"), *more)
+        seconds, peak, _ = measured_process(*PROGRAM, "summarize", export(given, count, scratch / "forum.csv"), *more)
         yield [name, count, seconds, 1000 * seconds / count, peak, plain.stat().st_size // count]
     (scratch / "joined").write_bytes(b"".join(path.read_bytes() for path in sorted(shards.glob("*.jsonl"))))
     assert filecmp.cmp(scratch / "joined", plain, shallow=False), "Ray's records differ from the plain run's"

@@ -4,14 +4,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import peers
 import torch
 from harness import parser, print_comparison, print_table, timed
-from literal_reranker import literal_choice, literal_loss
-from sentence_transformers import SentenceTransformer
+from literal_reranker import literal_loss
 
 import peranssumm
 from peranssumm import Document
-from peranssumm.manifest import embedded_directory, load_manifest
 from peranssumm.metrics.rouge import rouge_n
 from peranssumm.train.ranking_loss import ranking_loss
 from peranssumm.train.recipe import load_recipe
@@ -32,19 +31,10 @@ def accuracy(documents: list[Document]) -> None:
 
 def choosing_speed(documents: list[Document], reranker: Path | None) -> list[Any]:
     """Loading is left out on both sides."""
-    name = str(reranker or load_manifest(embedded_directory()).base_model)
-    model = SentenceTransformer(name, model_kwargs={"dtype": torch.float32})
-
-    def loop() -> None:
-        for each in documents:
-            source, *candidates = model.encode(
-                [each.source, *(each.candidates or ())], convert_to_tensor=True, normalize_embeddings=True
-            )
-            literal_choice(source, candidates, 8)
-
-    model.encode(["Warm."])
+    name, records = str(reranker or peers.ENCODER), [each.to_dict() for each in documents]
+    peers.choose(records[:1], name)
     waiting = peranssumm.rerank(documents, reranker=reranker)
-    ours, theirs = timed(lambda: list(waiting))[1], timed(loop)[1]
+    ours, theirs = timed(lambda: list(waiting))[1], timed(lambda: peers.choose(records, name))[1]
     return [
         f"choosing among 16, {'trained' if reranker else 'embedded'}",
         1000 * ours / len(documents),

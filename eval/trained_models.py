@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import peers
 from harness import PROGRAM, SCHEMA, SMOL, parser, print_table, puma, timed
 
 import peranssumm
@@ -27,7 +28,7 @@ from peranssumm.writers.extractive import ExtractiveWriter
 from peranssumm.writers.llm import LlmWriter
 
 RUNS = {
-    "tagger": ["tagger-small"],
+    "tagger": ["tagger-small", "--data", "spans_only.jsonl"],
     "classifier": ["classifier-small", "--data", "spans_only.jsonl"],
     "pointer": ["extractor-small"],
     "typescript": ["extractor-small", "--set", "protocol=typescript"],
@@ -71,6 +72,11 @@ def span_figures(model: Path, gold: list[Labelled]) -> dict[str, Any]:
         "rejected": sum(len(each.rejected) for each in results),
         "threads a second": len(gold) / seconds,
     }
+
+
+def pipeline_rate(model: Path, gold: list[Labelled]) -> float:
+    threads = [peranssumm.Result.of(each.thread).to_dict() for each in gold]
+    return len(gold) / timed(lambda: peers.tag(threads, str(model)))[1]
 
 
 def classifier_figures(model: Path, gold: list[Labelled]) -> dict[str, Any]:
@@ -136,6 +142,8 @@ def rows(names: list[str], data: Path, out: Path, threads: int) -> Iterator[tupl
         else:
             figures = (classifier_figures if name == "classifier" else span_figures)(model, gold)
         yield from ((name, *each) for each in figures.items())
+        if name == "tagger":
+            yield name, "threads a second in a transformers pipeline", pipeline_rate(model, gold)
 
 
 def main() -> None:
