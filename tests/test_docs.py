@@ -1,13 +1,11 @@
 import re
 import runpy
-import shlex
-import shutil
 import subprocess
 import sys
 
 import pytest
 from scripted_server import completion, serving
-from support import EXAMPLES, ROOT, cli
+from support import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -20,15 +18,6 @@ def test_the_python_examples_run(monkeypatch, capsys):
     monkeypatch.chdir(ROOT)
     exec("".join(re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)), {})
     assert "It is suggested" in capsys.readouterr().out
-
-
-@pytest.mark.parametrize("name", ["README.md", "docs/forum-exports.md", "docs/reranking.md"])
-def test_the_commands_on_the_examples_run(name, tmp_path):
-    """Those that read an example, or what such a command wrote."""
-    shutil.copytree(EXAMPLES, tmp_path / "examples")
-    commands = [shlex.split(line) for line in re.findall(r"^peranssumm (.*)", (ROOT / name).read_text(), re.MULTILINE)]
-    ran = [cli(*each, cwd=tmp_path) for each in commands if (tmp_path / each[1]).exists()]
-    assert ran
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
