@@ -33,10 +33,8 @@ class Assembly:
     def __init__(self, command: Command, options: Options, *, dry_run: bool = False) -> None:
         self.command, self.options, self.totals = command, options, Totals()
         self.manifest = manifest = find_manifest(options.model)
-        if manifest and manifest.kind not in _KINDS[command]:
-            raise UsageError(
-                f"{options.model} is of kind {manifest.kind}, which {command} cannot use. See its README.md."
-            )
+        if manifest:
+            manifest.require_kind(_KINDS[command], options.model, command)
         local = str(options.model) if options.model and not options.base_url else ""
         if local.startswith((".", "/", "~")) and not Path(local).is_dir():
             raise UsageError(f"{local}: no such model directory. Check the path.")
@@ -65,8 +63,9 @@ class Assembly:
             extractor = stage.extractor(default_cache) if stage else self._extractor()
             return Pipeline(self.schema, extractor, workers=workers)
         extractive = ExtractiveWriter(self.encoder(), self._embedded, self.schema)
-        writer = stage.writer(extractive, self._chooser(), default_cache) if stage else extractive
-        return replace(self.selecting(), writer=writer, workers=workers)
+        chooser = load_chooser(self.options) if self.options.samples > 1 else None
+        writer = stage.writer(extractive, chooser, default_cache) if stage else extractive
+        return replace(self.selecting(), writer=writer, chooser=chooser.origin if chooser else None, workers=workers)
 
     def selecting(self) -> Pipeline:
         """A pipeline with the stages that come before the writer."""
@@ -89,15 +88,11 @@ class Assembly:
             return _NoExtractor()
         return EmbeddedExtractor(self.encoder(), self._embedded)
 
-    def _chooser(self) -> Chooser | None:
-        return load_chooser(self.options) if self.options.samples > 1 else None
-
     def _classifier(self) -> Classifier | None:
         if not self.options.classifier:
             return None
         manifest = load_manifest(self.options.classifier)
-        if manifest.kind != "classifier":
-            raise UsageError(f"{self.options.classifier} is of kind {manifest.kind}. Give --classifier a classifier.")
+        manifest.require_kind(["classifier"], self.options.classifier, "--classifier")
         from peranssumm.writers.classifier import AnswerClassifier
 
         return AnswerClassifier(Path(self.options.classifier), manifest)
@@ -106,8 +101,7 @@ class Assembly:
 def load_chooser(options: Choosing) -> Chooser:
     if options.reranker:
         manifest = load_manifest(options.reranker)
-        if manifest.kind != "reranker":
-            raise UsageError(f"{options.reranker} is of kind {manifest.kind}. Give --reranker a reranker.")
+        manifest.require_kind(["reranker"], options.reranker, "--reranker")
         from peranssumm.reranking import trained
 
         chooser = trained.load_chooser(Path(options.reranker), manifest)

@@ -1,5 +1,7 @@
 """Errors meant for users. Each message says what is wrong and what to do next."""
 
+import shlex
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
@@ -18,9 +20,9 @@ def needs_extra(extra: str) -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
-        raise UsageError(
-            f'{error.name} is not installed. In the peranssumm checkout, run: pip install ".[{extra}]"'
-        ) from error
+        # This interpreter's pip takes the extra from the installed copy, however that came, and not from an index.
+        command = f'{shlex.quote(sys.executable)} -m pip install "peranssumm[{extra}]"'
+        raise UsageError(f"{error.name} is not installed. Run: {command}") from error
 
 
 def listed(names: Sequence[str], most: int = 10) -> str:

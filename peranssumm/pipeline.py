@@ -49,6 +49,7 @@ class Pipeline:
     classifier: Classifier | None = None
     all_perspectives: bool = False
     workers: int = 1
+    chooser: Origin | None = None  # The re-ranker, if the writer has one.
 
     def run(self, threads: Iterable[Result]) -> Iterator[Result]:
         return in_order(self.process, threads, self.workers)
@@ -93,6 +94,8 @@ class Pipeline:
         )
         if self.classifier:
             result = credit(result, "answers", self.classifier.origin)
+        if self.chooser:
+            result = credit(result, "choice", self.chooser)
         return credit(result, "summaries", writer.origin)
 
     def _can_retry(self, failed: Result) -> bool:

@@ -136,6 +136,8 @@ def load_with_head(auto_class: Any, directory: Path, manifest: Manifest, labels:
         num_labels=labels,
         pad_token_id=tokenizer.pad_token_id,
     )
+    if model.device.type == "cpu" and model.dtype == torch.float32:
+        model = placed(model, "fp32" if manifest.recipe.get("precision") == "fp32" else fastest_precision())
     return tokenizer, model
 
 
@@ -157,7 +159,9 @@ def window_logits(model: Any, tokenizer: Any, windows: Sequence[Any]) -> Iterato
         inputs = {
             name: torch.tensor([value], device=model.device) for name, value in window_inputs(tokenizer, window).items()
         }
-        yield model(**inputs).logits[0].float().cpu()
+        with own_precision(model):
+            logits = model(**inputs).logits[0]
+        yield logits.float().cpu()
 
 
 def window_inputs(tokenizer: Any, window: Any) -> dict[str, list[int]]:

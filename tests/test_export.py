@@ -78,3 +78,12 @@ def test_evaluate_and_train_read_label_studios_export(tmp_path, train):
     scores = peranssumm.evaluate(results, gold)
     assert scores["STRICT_MATCHING_F1"] == scores["ROUGE1"] == 1
     assert train("tagger-small", "Bert", "epochs=1", data=gold).manifest.training_records
+
+
+def test_a_summary_that_cites_a_missing_answer_fails_its_record_alone(tmp_path):
+    cited = marked("CAUSE", "Dry air.") | {
+        "answer_ids": ["a"],
+        "summaries": {"CAUSE": {"text": "Air.", "sources": [1]}},
+    }
+    cli("export", write_lines(tmp_path / "in.jsonl", [cited]), "-o", tmp_path / "out.csv")
+    assert "cites answer 1, which is not there" in (tmp_path / "out.csv").read_text()

@@ -30,5 +30,7 @@ def test_a_git_install_is_small_and_runs_without_torch(tmp_path):
     assert "Nothing was sent" in run("summarize", "threads.json", "--dry-run").stderr
     assert "Found spans: 100.0%" in run("check", ROOT / "examples/labelled.jsonl").stderr
     assert "summarizer-five" in run("train", "--list").stdout
-    assert 'pip install ".[models]"' in run("extract", "threads.json", "--model", "some/model").stderr
-    assert 'pip install ".[train]"' in run("train", "embedded", "--data", "threads.json", "--out", "model").stderr
+    assert 'pip install "peranssumm[models]"' in run("extract", "threads.json", "--model", "some/model").stderr
+    assert (
+        'pip install "peranssumm[train]"' in run("train", "embedded", "--data", "threads.json", "--out", "model").stderr
+    )

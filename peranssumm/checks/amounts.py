@@ -26,7 +26,7 @@ class Amounts:
     def __init__(self, source: str) -> None:
         # "A teaspoon" and "every day" support "1 teaspoon" and "one day".
         implied = [each for each in quantities(_ONE_OF_A_UNIT.sub("1", source)) if each[1]]
-        found = [*quantities(source), *implied, *quantities(_SPACED_NUMBER.sub("", source))]
+        found = [*implied, *(each for text in {source, _SPACED_NUMBER.sub("", source)} for each in quantities(text))]
         self._doses = {_in_one_unit(value, unit) for value, unit, _ in found}
         self._numbers = {value for value, _, _ in found}
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from functools import cache
 
-from peranssumm.checks.drugs import word_lines
 from peranssumm.checks.negation import Polarity, affirmed
+from peranssumm.checks.word_lists import word_groups
 from peranssumm.records import Finding
 from peranssumm.text.words import stem, stems, words
 
@@ -12,7 +12,7 @@ from peranssumm.text.words import stem, stems, words
 @cache
 def _vocabulary() -> dict[str, list[str]]:
     """Each stem's other names. One that names no finding has none."""
-    groups = [[stem(word) for word in entry.split("/")] for line in word_lines("report_words.txt") for entry in line]
+    groups = [list(map(stem, group)) for group in word_groups("report_words.txt")]
     names: dict[str, list[str]] = {}
     for group in groups:
         for word in group:

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 from functools import cache
-from importlib.resources import files
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from peranssumm.checks.word_lists import word_groups
 from peranssumm.records import Finding
 from peranssumm.text.words import words
 
@@ -22,16 +22,8 @@ _GENERIC_NAME = re.compile(
 
 
 @cache
-def word_lines(name: str) -> list[list[str]]:
-    lines = (files("peranssumm.checks") / name).read_text("utf-8").splitlines()
-    return [line.split() for line in lines if line.strip() and not line.startswith("#")]
-
-
-@cache
 def _other_names() -> dict[str, list[str]]:
-    """Each listed drug's names: "ibuprofen/advil" in the list makes those two the same drug."""
-    groups = [entry.split("/") for line in word_lines("drugs.txt") for entry in line]
-    return {name: group for group in groups for name in group}
+    return {name: group for group in word_groups("drugs.txt") for name in group}
 
 
 def is_drug(word: str) -> bool:

@@ -21,8 +21,7 @@ def condensing(model: Location, beams: int | None, choosing: Choosing) -> Conden
     if model in ("lead-3", "oracle") and not Path(model).is_dir():
         return Condensing(Origin(str(model)), _Baseline(str(model)), 1, None, choosing.keep_candidates)
     manifest = load_manifest(model)
-    if manifest.kind != "condenser":
-        raise UsageError(f"{model} is of kind {manifest.kind}, which condense cannot use. See its README.md.")
+    manifest.require_kind(["condenser"], model, "condense")
     from peranssumm.condensing.generator import Generator
 
     chooser = load_chooser(choosing) if choosing.reranker or choosing.rule else None

@@ -98,7 +98,7 @@ def _with_findings(thread: Result, record: Mapping[str, Any]) -> Result:
         return replace(
             thread,
             spans=None if spans is None else tuple(_span(thread, each) for each in spans),
-            summaries=None if summaries is None else {name: _summary(each) for name, each in summaries.items()},
+            summaries=None if summaries is None else {name: _summary(thread, of) for name, of in summaries.items()},
             rejected=tuple(Rejected(**each) for each in record.get("rejected", ())),
             models=dict(record.get("models", {})),
             seen_in_training=bool(record.get("seen_in_training")),
@@ -124,8 +124,10 @@ def _span(thread: Thread, given: Mapping[str, Any]) -> Span:
     )
 
 
-def _summary(given: Mapping[str, Any]) -> Summary:
+def _summary(thread: Thread, given: Mapping[str, Any]) -> Summary:
     sources = tuple(map(int, given.get("sources", ())))
+    if absent := [at for at in sources if not 0 <= at < len(thread.answers)]:
+        raise RecordError(f"a summary cites answer {absent[0]}, which is not there. Number its sources from 0.")
     ranking = tuple(Ranked(**each) for each in given.get("ranking", ()))
     text = as_text(given["text"], "text")
     return Summary(text, sources, given.get("evidence", True), given.get("fallback", False), ranking)

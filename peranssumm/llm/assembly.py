@@ -35,13 +35,8 @@ class LlmStage:
         totals: Totals,
         embed: Callable[[str], np.ndarray],
     ) -> None:
-        self._options, self._schema, self._manifest, self._totals, self._embed = (
-            options,
-            schema,
-            manifest,
-            totals,
-            embed,
-        )
+        self._options, self._schema, self._manifest = options, schema, manifest
+        self._totals, self._embed = totals, embed
         self._trained: dict[str, Any] = manifest.settings if manifest else {}
         self._window: int = options.context or self._trained.get("context", DEFAULT_WINDOW)
         for name in ("protocol", "evidence"):

@@ -71,8 +71,7 @@ def _modules(adapter: Path, model: str) -> Iterator[tuple[str, Path]]:
     if manifest is None:
         yield adapter.resolve().name, adapter
         return
-    if manifest.kind not in ("extractor", "summarizer"):
-        raise UsageError(f"{adapter} is of kind {manifest.kind}, which runs without a server. See its README.md.")
+    manifest.require_kind(["extractor", "summarizer"], adapter, "serve")
     # A local copy of the base model may have any name, so only hub ids can be compared.
     if model != manifest.base_model and not Path(model).is_dir() and not Path(manifest.base_model).is_absolute():
         raise UsageError(f"{adapter} was trained on {manifest.base_model}. Serve that model, not {model}.")
