@@ -1,7 +1,7 @@
 """Times each command that needs no server, and its Python function, beside its peer, as the input grows.
 
 A command's time is its whole process. A function's is taken in a fresh process, after one call on a tiny record.
-The peer runs once, as such a process, and gives both figures.
+The peer runs once, as such a process, and gives both figures; its tiny calls are not counted.
 """
 
 import json
@@ -48,8 +48,9 @@ def peer_function(job: str, model: Path) -> Callable[[Any], Any] | None:
 def time_function(side: str, job: str, given: str, model: str) -> None:
     function: Any = (our_function if side == "ours" else peer_function)(job, Path(model))
     records = list(map(json.loads, Path(given).read_text().splitlines()))
-    function([TINY_THREAD if job in JOBS["threads"] else TINY_DOCUMENT])
-    print(timed(lambda: function(records))[1])
+    tiny = [TINY_THREAD if job in JOBS["threads"] else TINY_DOCUMENT]
+    function(tiny)
+    print(timed(lambda: function(records))[1], 2 * timed(lambda: function(tiny))[1])
 
 
 def row(job: str, given: Path, model: Path | None) -> list[Any]:
@@ -65,11 +66,12 @@ def row(job: str, given: Path, model: Path | None) -> list[Any]:
     command, peak, _ = measured_process(*PROGRAM, job, source, *flags.get(job, ()))
     if job == "export":
         return [command, "-", peak, "-", "-", "-"]
-    python = float(measured_process(sys.executable, __file__, "time", "ours", job, source, model)[2])
+    python = float(measured_process(sys.executable, __file__, "time", "ours", job, source, model)[2].split()[0])
     if not peer_function(job, Path()):
         return [command, python, peak, "-", "-", "-"]
     whole, peer_peak, inner = measured_process(sys.executable, __file__, "time", "peer", job, source, model)
-    return [command, python, peak, whole / command, float(inner) / python, peer_peak]
+    seconds, tiny_calls = map(float, inner.split())
+    return [command, python, peak, (whole - tiny_calls) / command, seconds / python, peer_peak]
 
 
 def rows(data: Path, wanted: list[str], model: Path | None, scratch: Path) -> Iterator[list[Any]]:

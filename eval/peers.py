@@ -47,11 +47,16 @@ def choose(documents: Records, encoder: str = ENCODER) -> list[int]:
     return [literal_choice(source, candidates, 8) for source, *candidates in encoded]
 
 
-def generate(documents: Records, directory: Path) -> list[str]:
-    """transformers' `generate`, with the saved settings, in batches of 16 sorted by length. It loads on each call."""
+@cache
+def _generator(directory: Path) -> tuple[Any, Any]:
     from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
-    model, tokenizer = AutoModelForSeq2SeqLM.from_pretrained(directory), AutoTokenizer.from_pretrained(directory)
+    return AutoModelForSeq2SeqLM.from_pretrained(directory), AutoTokenizer.from_pretrained(directory)
+
+
+def generate(documents: Records, directory: Path) -> list[str]:
+    """transformers' `generate`, with the saved settings, in batches of 16 sorted by length."""
+    model, tokenizer = _generator(directory)
     ordered, written = sorted((each["source"] for each in documents), key=len), {}
     for start in range(0, len(ordered), 16):
         batch = ordered[start : start + 16]

@@ -14,7 +14,6 @@ from peranssumm.manifest import Manifest
 with needs_extra("models"):
     import torch
     import transformers
-    from peft import PeftModel
 
 # cuDNN's attention builds a graph for each new shape, and hardly two batches here have the same one.
 torch.backends.cuda.enable_cudnn_sdp(False)
@@ -59,6 +58,8 @@ def load_for_inference(
     auto_class: Any, name: str | Path, adapters: dict[str, Path], *, four_bit: bool = False, **options: Any
 ) -> Any:
     """The model with its adapters over it."""
+    with needs_extra("models"):
+        from peft import PeftModel
     on_gpu = torch.cuda.is_available()
     options |= {"device_map": "auto"} if on_gpu else {}
     options["dtype"] = "auto" if on_gpu or has_native_bfloat16() else torch.float32

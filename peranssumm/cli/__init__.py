@@ -1,5 +1,7 @@
 """The command line. Each command parses, calls and prints; heavy imports wait inside it."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -50,6 +52,9 @@ def _root(
 
 
 def main() -> None:
+    # Left as it is, the collector spends a second on the objects of torch's import, and again on leaving.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         app(prog_name="peranssumm")

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from peranssumm.assembly import load_chooser
-from peranssumm.condensing.pipeline import Condensing
+from peranssumm.condensing.pipeline import CandidateWriter, Condensing
 from peranssumm.errors import UsageError
 from peranssumm.manifest import load_manifest
 from peranssumm.options import Choosing, Location
@@ -22,11 +23,18 @@ def condensing(model: Location, beams: int | None, choosing: Choosing) -> Conden
         return Condensing(Origin(str(model)), _Baseline(str(model)), 1, None, choosing.keep_candidates)
     manifest = load_manifest(model)
     manifest.require_kind(["condenser"], model, "condense")
-    from peranssumm.condensing.generator import Generator
-
     chooser = load_chooser(choosing) if choosing.reranker or choosing.rule else None
     beams = beams or (RERANKED_BEAMS if chooser else manifest.settings["beams"])
-    return Condensing(manifest.origin, Generator.load(Path(model), manifest), beams, chooser, choosing.keep_candidates)
+    generator = _generator(Path(model).resolve(), manifest.weights_hash)
+    return Condensing(manifest.origin, generator, beams, chooser, choosing.keep_candidates)
+
+
+@lru_cache(maxsize=1)
+def _generator(directory: Path, weights_hash: str) -> CandidateWriter:
+    """Kept between calls, so that calling from Python a report at a time costs no reload."""
+    from peranssumm.condensing.generator import Generator
+
+    return Generator.load(directory, load_manifest(directory))
 
 
 @dataclass(frozen=True, slots=True)

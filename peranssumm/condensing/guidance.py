@@ -10,7 +10,6 @@ from pathlib import Path
 
 import numpy as np
 
-from peranssumm.condensing.baselines import oracle
 from peranssumm.embedded.reading import unit_length
 from peranssumm.records import Document
 from peranssumm.text.words import words
@@ -28,6 +27,8 @@ class Guides:
 
     @staticmethod
     def of(documents: Sequence[Document], kind: str, seed: int) -> "Guides":
+        from peranssumm.condensing.baselines import oracle  # It loads NLTK, which only training needs.
+
         if len(documents) > MAX_SUMMARIES:
             documents = random.Random(seed).sample(documents, MAX_SUMMARIES)
         summaries = [
