@@ -1,5 +1,6 @@
 """The embedded model on valid.json: scores, span sizes, and how useful its embeddings are."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from statistics import fmean
 
@@ -10,6 +11,7 @@ import peranssumm
 from peranssumm.embedded.encoder import Encoder
 from peranssumm.manifest import embedded_directory
 from peranssumm.records import Labelled
+from peranssumm.text.words import words
 
 
 def own_question_first(gold: Sequence[Labelled], embed: Callable[[str], np.ndarray]) -> float:
@@ -18,6 +20,25 @@ def own_question_first(gold: Sequence[Labelled], embed: Callable[[str], np.ndarr
     return fmean(
         (questions @ embed(answer)).argmax() == at for at, each in enumerate(gold) for answer in each.thread.answers
     )
+
+
+def fate(span: peranssumm.Span, gold: Labelled) -> str:
+    """How a found span stands to gold."""
+    quotes = gold.quotes[span.perspective]
+    touched = [
+        each
+        for each in gold.spans or ()
+        if each.answer == span.answer and each.start < span.end and span.start < each.end
+    ]
+    same = [each for each in touched if each.perspective == span.perspective]
+    if span.text in quotes:
+        return "exact"
+    if words(span.text) in map(words, quotes):
+        return "the same words, other punctuation"
+    if not same:
+        return "another perspective" if touched else "unmarked text"
+    inside = any(len(words(span.text)) < len(words(each.text)) for each in same)
+    return "shorter than the gold span" if inside else "longer, or joins several"
 
 
 def main() -> None:
@@ -45,6 +66,9 @@ def main() -> None:
             ("Answers nearest their own question", own_question_first(gold, Encoder(embedded_directory()).embed)),
         ],
     )
+    by_uri = {each.uri: each for each in gold}
+    fates = Counter(fate(span, by_uri[result.uri]) for result, span in spans)
+    print_table(["Found spans", "Share"], [(name, count / len(spans)) for name, count in fates.most_common()])
 
 
 if __name__ == "__main__":

@@ -20,9 +20,13 @@ def needs_extra(extra: str) -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
-        # This interpreter's pip takes the extra from the installed copy, however that came, and not from an index.
-        command = f'{shlex.quote(sys.executable)} -m pip install "peranssumm[{extra}]"'
-        raise UsageError(f"{error.name} is not installed. Run: {command}") from error
+        raise not_installed(str(error.name), extra) from error
+
+
+def not_installed(name: str, extra: str) -> UsageError:
+    """This interpreter's pip reads the extra from the installed copy, however that came, and not from an index."""
+    command = f'{shlex.quote(sys.executable)} -m pip install "peranssumm[{extra}]"'
+    return UsageError(f"{name} is not installed. Run: {command}")
 
 
 def listed(names: Sequence[str], most: int = 10) -> str:

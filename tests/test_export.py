@@ -87,3 +87,9 @@ def test_a_summary_that_cites_a_missing_answer_fails_its_record_alone(tmp_path):
     }
     cli("export", write_lines(tmp_path / "in.jsonl", [cited]), "-o", tmp_path / "out.csv")
     assert "cites answer 1, which is not there" in (tmp_path / "out.csv").read_text()
+
+
+def test_json_lines_never_take_a_spreadsheets_place(tmp_path):
+    (tmp_path / "out.xlsx").write_bytes(b"kept")
+    assert "`peranssumm export`" in cli("summarize", LABELLED, "-o", tmp_path / "out.xlsx", status=2).stderr
+    assert (tmp_path / "out.xlsx").read_bytes() == b"kept"

@@ -10,7 +10,7 @@ from peranssumm import api
 from peranssumm.cli import flags
 from peranssumm.cli.console import counted, deliver_resuming, named_values, started
 from peranssumm.formats.documents import read_documents
-from peranssumm.formats.output import require_not_input
+from peranssumm.formats.output import require_json_lines_name, require_not_input
 from peranssumm.formats.resuming import run_signature
 from peranssumm.records import Document
 
@@ -52,6 +52,7 @@ def _run(
 ) -> None:
     if output:
         require_not_input(output, [source])
+        require_json_lines_name(output)
     read = partial(read_documents, source, keep=keep or (), columns=named_values("--column", column))
     run = partial(getattr(api, command), **given)
     deliver_resuming(

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from peranssumm.cli import flags
 from peranssumm.cli.console import ERRORS_SHOWN, counted, deliver_resuming, leave_if_failed, named_values, say, started
 from peranssumm.errors import UsageError
-from peranssumm.formats.output import require_not_input
+from peranssumm.formats.output import require_json_lines_name, require_not_input
 from peranssumm.formats.resuming import run_signature
 from peranssumm.formats.threads import read_threads
 from peranssumm.options import Options
@@ -93,6 +93,7 @@ def _run(
     assembly = Assembly(command, Options(**given), dry_run=dry_run)
     if output:
         require_not_input(output, [source, given["examples"], given["schema"]], folder=bool(ray))
+        require_json_lines_name(output)
     read = partial(read_threads, source, keep=keep or (), columns=named_values("--column", column))
     threads = started(read())
     if dry_run:

@@ -13,6 +13,8 @@ from typing import Any, BinaryIO
 from peranssumm.errors import UsageError
 from peranssumm.formats.raw import FilePath
 
+_MADE_BY = {".xlsx": "export", ".csv": "export", ".zip": "export", ".html": "report"}
+
 
 def json_line(record: Mapping[str, Any]) -> bytes:
     text = json.dumps(record, ensure_ascii=False, default=str)  # --keep may carry a date.
@@ -29,6 +31,15 @@ def printable(text: str) -> str:
 
 def partial_path(path: Path) -> Path:
     return path.with_name(path.name + ".partial")
+
+
+def require_json_lines_name(path: Path) -> None:
+    """JSON Lines under such a name would not open, and would take the place of a file that did."""
+    if command := _MADE_BY.get(path.suffix.lower()):
+        raise UsageError(
+            f"{path}: this command writes JSON Lines. Give -o a name that ends in .jsonl, "
+            f"then make the {path.suffix} file from it with `peranssumm {command}`."
+        )
 
 
 def require_not_input(path: Path, inputs: Iterable[FilePath | None], *, folder: bool = False) -> None:

@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 
-from peranssumm.errors import UsageError
+from peranssumm.errors import UsageError, not_installed
 from peranssumm.llm.adapters import adapter_directories, served_names
 from peranssumm.llm.assembly import DEFAULT_WINDOW
 from peranssumm.manifest import find_manifest
@@ -43,7 +43,7 @@ def running(command: Sequence[str], port: int, environment: dict[str, str]) -> I
     """The server's process, once it is ready. Leaving the block stops it."""
     program = shutil.which(command[0]) or shutil.which(command[0], path=Path(sys.executable).parent)
     if not program:
-        raise UsageError('vllm is not installed. In the peranssumm checkout, run: pip install ".[serve]"')
+        raise not_installed("vllm", "serve")
     with socket.socket() as probe:
         if probe.connect_ex((HOST, port)) == 0:
             raise UsageError(f"port {port} is in use. Choose another with --port.")
