@@ -110,6 +110,9 @@ def credit(result: Credited, stage: str, origin: Origin) -> Credited:
 
 def in_order(work: Callable[[Item], T], records: Iterable[Item], workers: int) -> Iterator[T]:
     """Work on several records at once, and yield in input order with a bounded number in memory."""
+    if workers == 1:  # torch is fastest on the thread that loaded its model.
+        yield from map(work, records)
+        return
     pool = ThreadPoolExecutor(workers)
     pending: deque[Future[T]] = deque()
     try:

@@ -1,10 +1,11 @@
 """Loads transformers models, from a hub id, a directory or an adapter's directory."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from pickle import UnpicklingError
-from typing import Any
+from typing import Any, TypeVar
 
 from huggingface_hub import hf_hub_download
 
@@ -15,8 +16,18 @@ with needs_extra("models"):
     import torch
     import transformers
 
+T = TypeVar("T")
+
 # cuDNN's attention builds a graph for each new shape, and hardly two batches here have the same one.
 torch.backends.cuda.enable_cudnn_sdp(False)
+
+# torch starts a team of threads for each thread that calls it, if only to load a model, and a second team
+# slows the first by a third. So models that a pipeline's workers share are loaded and run here.
+MODEL_THREAD = ThreadPoolExecutor(1)
+
+
+def on_model_thread(work: Callable[..., T], *arguments: Any, **options: Any) -> T:
+    return MODEL_THREAD.submit(work, *arguments, **options).result()
 
 
 @contextmanager

@@ -1,6 +1,5 @@
 """Spans from a trained BIO tagger."""
 
-import threading
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -10,7 +9,7 @@ import numpy as np
 from peranssumm.extractors.bio import Tagged, as_reading, merged_chunks, pages, tag_names
 from peranssumm.extractors.decoding import Decoding, decode
 from peranssumm.manifest import Manifest
-from peranssumm.pretrained import load_with_head, pair_windows, transformers, window_logits
+from peranssumm.pretrained import load_with_head, on_model_thread, pair_windows, transformers, window_logits
 from peranssumm.records import Rejected, Span, Thread
 
 
@@ -48,10 +47,9 @@ class Tagger:
     def __init__(self, directory: Path, manifest: Manifest) -> None:
         self.origin, self._settings, self._names = manifest.origin, manifest.settings, manifest.schema.names
         auto_class = transformers.AutoModelForTokenClassification
-        self._tokenizer, self._model = load_with_head(auto_class, directory, manifest, len(tag_names(self._names)))
-        self._running = threading.Lock()  # torch already uses every core.
+        labels = len(tag_names(self._names))
+        self._tokenizer, self._model = on_model_thread(load_with_head, auto_class, directory, manifest, labels)
 
     def extract(self, thread: Thread) -> tuple[list[Span], list[Rejected]]:
-        with self._running:
-            answers = list(tag(self._model, self._tokenizer, thread, self._settings))
+        answers = on_model_thread(lambda: list(tag(self._model, self._tokenizer, thread, self._settings)))
         return spans_from_tags(thread, answers, self._names, self._settings), []

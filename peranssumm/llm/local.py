@@ -1,7 +1,6 @@
 """A language model in this process. Requests that wait together are generated as one batch."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,7 +11,7 @@ from peranssumm.errors import UsageError
 from peranssumm.llm.adapters import adapter_directories
 from peranssumm.llm.chat import Message, Reply, Request, TooLong, Totals, without_system_turns
 from peranssumm.manifest import Manifest
-from peranssumm.pretrained import load_for_inference, load_tokenizer, torch, transformers
+from peranssumm.pretrained import MODEL_THREAD, load_for_inference, load_tokenizer, on_model_thread, torch, transformers
 from peranssumm.records import Origin
 
 BATCH_TOKENS = 16_384  # Padded prompt tokens in one batch.
@@ -47,7 +46,8 @@ class LocalModel:
     def __init__(self, name: str, manifest: Manifest | None, totals: Totals) -> None:
         directories = adapter_directories(Path(name), manifest) if manifest else {}
         self._tokenizer = load_tokenizer(name)
-        self._model = load_for_inference(
+        self._model = on_model_thread(
+            load_for_inference,
             transformers.AutoModelForCausalLM,
             manifest.base_model if manifest else name,
             {perspective or "default": directory for perspective, directory in directories.items()},
@@ -62,7 +62,6 @@ class LocalModel:
         stops = self._model.generation_config.eos_token_id
         self._stops = sorted({*(stops if isinstance(stops, list) else [stops]), self._tokenizer.eos_token_id} - {None})
         self._waiting: list[_Job] = []
-        self._worker = ThreadPoolExecutor(1)  # torch starts a team of threads for each thread that calls it.
 
     def identity(self, request: Request) -> Sequence[str]:
         return self._identity
@@ -74,7 +73,7 @@ class LocalModel:
         settings = (request.perspective if self._routed else None, request.max_tokens, request.temperature)
         jobs = [_Job(ids, settings) for _ in range(count)]
         self._waiting.extend(jobs)
-        for turn in [self._worker.submit(self._take_turn, job) for job in jobs]:
+        for turn in [MODEL_THREAD.submit(self._take_turn, job) for job in jobs]:
             turn.result()
         self._totals.add(requests=1, prompt_tokens=len(ids))
         return [job.reply for job in jobs if job.reply]

@@ -14,7 +14,6 @@ from peranssumm.pretrained import pair_windows, window_inputs
 from peranssumm.records import Labelled
 from peranssumm.train.adapting import load_with_labels, save
 from peranssumm.train.fitting import GroupingTrainer, fit, pad_batch, trainer_settings
-from peranssumm.train.fragments import patchworks
 from peranssumm.train.job import Job, Trained, window_fate
 from peranssumm.train.recipe import ClassifierRecipe
 from peranssumm.train.thresholds import counts_of, label_matrix, tune_thresholds
@@ -30,8 +29,7 @@ def train(recipe: ClassifierRecipe, job: Job) -> Trained:
         names,
         problem_type="multi_label_classification",
     )
-    made_up = patchworks(job.data.train, job.data.fragments, recipe.seed) if recipe.patchworks else job.data.fragments
-    examples, fates = _examples([*job.data.train, *made_up], names, tokenizer, recipe.max_tokens)
+    examples, fates = _examples([*job.data.train, *job.data.fragments], names, tokenizer, recipe.max_tokens)
     job.announce(fates)
     _start_at_base_rates(model, np.array([each["labels"] for each in examples]))
     arguments = TrainingArguments(**trainer_settings(recipe, job.checkpoints))

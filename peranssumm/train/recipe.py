@@ -71,7 +71,6 @@ class TaggerRecipe(AdaptedRecipe):
 
 class ClassifierRecipe(AdaptedRecipe):
     kind: Literal["classifier"]
-    patchworks: bool = False
 
 
 class ChatRecipe(AdaptedRecipe):

@@ -1,13 +1,12 @@
 """Labels whole answers with their perspectives, to choose what each summary is written from."""
 
-import threading
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from peranssumm.manifest import Manifest
-from peranssumm.pretrained import load_with_head, pair_windows, torch, transformers, window_logits
+from peranssumm.pretrained import load_with_head, on_model_thread, pair_windows, torch, transformers, window_logits
 from peranssumm.records import Thread
 
 
@@ -26,11 +25,11 @@ class AnswerClassifier:
         self.origin, self._settings = manifest.origin, manifest.settings
         self._names = manifest.schema.names
         auto_class = transformers.AutoModelForSequenceClassification
-        self._tokenizer, self._model = load_with_head(auto_class, directory, manifest, len(self._names))
-        self._running = threading.Lock()  # torch already uses every core.
+        self._tokenizer, self._model = on_model_thread(
+            load_with_head, auto_class, directory, manifest, len(self._names)
+        )
 
     def classify(self, thread: Thread) -> set[tuple[int, str]]:
-        with self._running:
-            chances = answer_chances(self._model, self._tokenizer, thread, self._settings["max_tokens"])
+        chances = on_model_thread(answer_chances, self._model, self._tokenizer, thread, self._settings["max_tokens"])
         held = np.argwhere(chances >= [self._settings["thresholds"][name] for name in self._names])
         return {(index, self._names[column]) for index, column in held.tolist()}
