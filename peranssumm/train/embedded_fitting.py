@@ -23,7 +23,7 @@ from peranssumm.train.recipe import EmbeddedRecipe
 
 
 class _AdversarialTrainer(GroupingTrainer):
-    """Shows each batch again, its words' embeddings moved the way that hurts most (Miyato et al., 2017)."""
+    """Shows each batch again, its words' embeddings moved the way that hurts most."""
 
     def __init__(self, network: ClauseNetwork, nudge_size: float, **options: Any) -> None:
         super().__init__(network, **options)
