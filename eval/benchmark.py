@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import peers
-from benchmark_inputs import cases
+from benchmark_inputs import cases, json_lines
 from harness import PROGRAM, measured_process, parser, print_table, timed
 
 import peranssumm
@@ -47,7 +47,7 @@ def peer_function(job: str, model: Path) -> Callable[[Any], Any] | None:
 
 def time_function(side: str, job: str, given: str, model: str) -> None:
     function: Any = (our_function if side == "ours" else peer_function)(job, Path(model))
-    records = list(map(json.loads, Path(given).read_text().splitlines()))
+    records = json_lines(Path(given))
     tiny = [TINY_THREAD if job in JOBS["threads"] else TINY_DOCUMENT]
     function(tiny)
     print(timed(lambda: function(records))[1], 2 * timed(lambda: function(tiny))[1])
@@ -74,7 +74,7 @@ def row(job: str, given: Path, model: Path | None) -> list[Any]:
     return [command, python, peak, (whole - tiny_calls) / command, seconds / python, peer_peak]
 
 
-def rows(data: Path, wanted: list[str], model: Path | None, scratch: Path) -> Iterator[list[Any]]:
+def rows(data: Path, wanted: set[str], model: Path | None, scratch: Path) -> Iterator[list[Any]]:
     given = scratch / "given.jsonl"
     for kind, size, records in cases(data):
         given.write_text("".join(json.dumps(each) + "\n" for each in records))
@@ -90,7 +90,7 @@ def main() -> None:
     wanted |= {"summarize"} if wanted & set(READ_RESULTS) else set()
     header = ["Job", "Input", "Command, s", "Python, s", "Peak MB", "Command ratio", "Python ratio", "The peer's MB"]
     with tempfile.TemporaryDirectory() as scratch:
-        print_table(header, rows(given.data, list(wanted), given.condenser, Path(scratch)))
+        print_table(header, rows(given.data, wanted, given.condenser, Path(scratch)))
 
 
 if __name__ == "__main__":

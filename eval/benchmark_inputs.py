@@ -17,12 +17,12 @@ def cases(data: Path) -> Iterator[tuple[str, str, list[Record]]]:
         {key: each[key] for key in ("question", "answers")}
         for each in json.loads((data / "puma/valid.json").read_bytes())
     ]
-    candidates = _lines(data / "puma/candidates_valid.jsonl") + _lines(data / "puma/candidates_train.jsonl")
+    candidates = json_lines(data / "puma/candidates_valid.jsonl") + json_lines(data / "puma/candidates_train.jsonl")
     pools = {
         "threads": threads,
         "candidates": candidates,
         "summaries": [each | {"summary": each["candidates"][at]} for at in (0, 1) for each in candidates],
-        "reports": list({each["source"]: each for each in _lines(data / "openi/test.jsonl")}.values()),
+        "reports": list({each["source"]: each for each in json_lines(data / "openi/test.jsonl")}.values()),
     }
     for kind, pool in pools.items():
         for count in (1, USUAL[kind], 10 * USUAL[kind]):
@@ -32,7 +32,7 @@ def cases(data: Path) -> Iterator[tuple[str, str, list[Record]]]:
             yield "threads", f"{name}, x{size}", [{"question": "What helps?", "answers": texts}]
 
 
-def _lines(path: Path) -> list[Record]:
+def json_lines(path: Path) -> list[Record]:
     return list(map(json.loads, path.read_text().splitlines()))
 
 

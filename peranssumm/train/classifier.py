@@ -13,7 +13,7 @@ from peranssumm.metrics.counts import Counts, macro_f1, weighted_f1
 from peranssumm.pretrained import pair_windows, window_inputs
 from peranssumm.records import Labelled
 from peranssumm.train.adapting import load_with_labels, save
-from peranssumm.train.fitting import GroupingTrainer, fit, pad_batch, trainer_settings
+from peranssumm.train.fitting import GroupingTrainer, base_rate_logits, fit, pad_batch, trainer_settings
 from peranssumm.train.job import Job, Trained, window_fate
 from peranssumm.train.recipe import ClassifierRecipe
 from peranssumm.train.thresholds import counts_of, label_matrix, tune_thresholds
@@ -31,7 +31,7 @@ def train(recipe: ClassifierRecipe, job: Job) -> Trained:
     )
     examples, fates = _examples([*job.data.train, *job.data.fragments], names, tokenizer, recipe.max_tokens)
     job.announce(fates)
-    _start_at_base_rates(model, np.array([each["labels"] for each in examples]))
+    _start_at_base_rates(model, torch.from_numpy(np.array([each["labels"] for each in examples])))
     arguments = TrainingArguments(**trainer_settings(recipe, job.checkpoints))
     losses = fit(
         GroupingTrainer(model, arguments, partial(pad_batch, fill={"input_ids": tokenizer.pad_token_id}), examples)
@@ -75,11 +75,10 @@ def _examples(
     return examples, fates
 
 
-def _start_at_base_rates(model: Any, labels: np.ndarray) -> None:
-    """Left to learn how rare each label is, the encoder does so by making all answers look alike."""
+def _start_at_base_rates(model: Any, labels: torch.Tensor) -> None:
     bias = [each for each in model.parameters() if each.requires_grad][-1]
     if bias.shape == labels.shape[1:]:  # A decoder's head has no bias.
-        bias.data.copy_(torch.from_numpy((labels.sum(0) + 1) / (len(labels) + 2)).logit())
+        bias.data.copy_(base_rate_logits(labels, torch.ones_like(labels)))
 
 
 def _row(label: str, precision: float, recall: float, f1: float) -> str:

@@ -13,7 +13,7 @@ from peranssumm.records import Document, Labelled
 from peranssumm.schema import Schema
 from peranssumm.train.fragments import is_fragment_row, parse_fragment_row
 from peranssumm.train.job import Record, TrainingData
-from peranssumm.train.recipe import BaseRecipe, ClassifierRecipe, EmbeddedRecipe
+from peranssumm.train.recipe import BaseRecipe
 
 _PUMA = (
     "The data is in the format of PUMA (Naik, Chandakacherla, Yadav and Akhtar, 2024), whose threads come from "
@@ -31,9 +31,7 @@ def load_data(
 ) -> TrainingData[Labelled]:
     raws = [raw for path in files for raw in raw_records(path)]
     fragments = [_fragment(raw, schema) for raw in raws if _is_fragment(raw)]
-    if fragments and not (
-        isinstance(recipe, EmbeddedRecipe | ClassifierRecipe) or getattr(recipe, "patchworks", False)
-    ):
+    if fragments and not recipe.learns_from_fragments:
         say(f"{len(fragments)} rows dropped: this recipe cannot learn from spans without their answers.")
         fragments = []
     threads = _threads([raw for raw in raws if not _is_fragment(raw)], schema)

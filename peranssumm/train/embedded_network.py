@@ -9,6 +9,7 @@ from torch.nn.functional import cosine_similarity
 
 from peranssumm.embedded import reading as columns
 from peranssumm.embedded.windows import TOKEN_TYPES
+from peranssumm.train.fitting import base_rate_logits
 
 HEAD_WIDTH = 256
 # The tokens that the head sees around a clause: the one before, its first, its last, the one after.
@@ -42,8 +43,7 @@ class ClauseNetwork(nn.Module):
         self.projection.bias = nn.Parameter(-centre)
 
     def start_at_base_rates(self, targets: Tensor, weights: Tensor) -> None:
-        rates = ((targets * weights).sum(0) + 1) / (weights.sum(0) + 2)
-        self.head.get_parameter("3.bias").data.copy_(rates.logit())
+        self.head.get_parameter("3.bias").data.copy_(base_rate_logits(targets, weights))
 
     def parameter_groups(self, rate: float, layer_decay: float, fresh_rate: float) -> list[dict[str, Any]]:
         """Those that start untrained learn fastest; of the rest, each layer more slowly than the one above."""

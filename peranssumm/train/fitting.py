@@ -57,6 +57,11 @@ def attention_for_training() -> dict[str, Any]:
     return {} if torch.cuda.is_available() else {"attn_implementation": "eager"}
 
 
+def base_rate_logits(targets: torch.Tensor, weights: torch.Tensor) -> torch.Tensor:
+    """A head's first bias. Left to learn how rare each label is, an encoder does so by making all text look alike."""
+    return (((targets * weights).sum(0) + 1) / (weights.sum(0) + 2)).logit()
+
+
 def require_loggers(recipe: BaseRecipe) -> None:
     if missing := [name for name in recipe.report_to if name not in get_available_reporting_integrations()]:
         raise UsageError(f"report_to: {listed(missing)} is not an installed logger. Install it with pip.")

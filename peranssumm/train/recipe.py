@@ -42,6 +42,11 @@ class BaseRecipe(_Strict):
     save_steps: PositiveInt = 200
     report_to: list[str] = []
 
+    @property
+    def learns_from_fragments(self) -> bool:
+        """From spans without their answers."""
+        return isinstance(self, EmbeddedRecipe | ClassifierRecipe)
+
 
 class EmbeddedRecipe(BaseRecipe):
     kind: Literal["embedded"]
@@ -67,6 +72,10 @@ class TaggerRecipe(AdaptedRecipe):
     decoding: Literal["chunks", "clauses"] = "chunks"
     patience: PositiveInt | None = None
     patchworks: bool = False
+
+    @property
+    def learns_from_fragments(self) -> bool:
+        return self.patchworks
 
 
 class ClassifierRecipe(AdaptedRecipe):

@@ -5,8 +5,6 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
 
-from huggingface_hub import cached_assets_path
-
 from peranssumm.train.recipe import ChatRecipe, Recipe
 
 _ALL_LINEAR = ["q_proj", "k_proj", "v_proj", "o_proj", "gate_proj", "up_proj", "down_proj"]
@@ -21,6 +19,8 @@ def uses_unsloth(recipe: Recipe | ChatRecipe) -> bool:
 
 def import_unsloth() -> None:
     """It patches transformers and TRL, so it must load before them."""
+    from huggingface_hub import cached_assets_path
+
     os.environ.setdefault("UNSLOTH_DISABLE_STATISTICS", "1")
     # Its generated code would otherwise land in the working directory.
     os.environ.setdefault("UNSLOTH_COMPILE_LOCATION", str(cached_assets_path("peranssumm") / "unsloth_compiled_cache"))
