@@ -6,6 +6,7 @@ learning_rate: 2.5e-4
 layer_decay: 0.85
 head_learning_rate: 7.0e-4
 embedding_weight: 2
+pruning: 0.33
 batch_size: 16
 weight_decay: 0.01
 valid_share: 0.1

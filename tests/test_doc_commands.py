@@ -70,7 +70,7 @@ def folder(tmp_path_factory):
         "valid.json": labelled[:2],
         "puma/train.json": labelled[:4],
         "puma/train_more.json": labelled[4:],
-        "marked.jsonl": written_threads("dev")[:3],
+        "marked.jsonl": written_threads("dev", "answers")[:3],
         "puma/spans_only.jsonl": [{"uri": 1, "question": "Why?", "perspective": "CAUSE", "spans": ["Dry air."]}],
         "meqsum/train.jsonl": reports,
         "radiology/train.jsonl": reports,

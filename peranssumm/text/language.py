@@ -15,7 +15,8 @@ _ENGLISH = frozenset(
     """the and you your that this with have it not but they what how when would could should can be from about there
     if my just get try any some because does did why which she his them than very take help good like know
     eat drink make need think only much more day days well then out up its yes please thanks work
-    works way might after before other too each always never sure keep give two""".split()  # noqa: SIM905
+    works way might after before other too each always never sure keep give two of or are by
+    has had been were who where people water years times ask""".split()  # noqa: SIM905
 )
 _PLAINLY_ENGLISH = 0.08
 _FEWEST_BYTES = 24

@@ -1,6 +1,6 @@
 """Training targets of the embedded model: an example is one window."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -23,16 +23,26 @@ SECOND_PERSPECTIVE = 0.7
 
 
 def span_examples(
-    record: Labelled, names: Sequence[str], tokenizer: Tokenizer, *, patchwork: bool
+    record: Labelled,
+    names: Sequence[str],
+    tokenizer: Tokenizer,
+    marked: Mapping[tuple[str, str], MarkedAnswer],
+    *,
+    patchwork: bool,
 ) -> Iterator[Example]:
-    """`patchwork` marks made-up answers, which say nothing of boundaries or unlabelled text."""
+    """`patchwork` marks made-up answers, which say nothing of boundaries or unlabelled text.
+
+    An answer that is also in `marked`, by its question and text, teaches both in one pass.
+    """
     thread = record.thread
     for index, answer in enumerate(thread.answers):
         parts = split_clauses(answer)
         # Text is also embedded on its own, so some answers are shown without their question.
         question = "" if patchwork and index % 3 == 1 else thread.question
         targets, weights = _targets(record, index, parts, names) if parts else (np.empty(0), np.empty(0))
-        for example, clauses, _ in _unlabelled(question, answer, parts, len(names), tokenizer):
+        for example, clauses, ranges in _unlabelled(question, answer, parts, len(names), tokenizer):
+            if (question, answer) in marked:
+                _add_marks(example, ranges, marked[question, answer], names)
             example["targets"], example["weights"] = targets[clauses], weights[clauses]
             example["presence"] = targets[clauses, columns.block(columns.PRESENCE, len(names))].max(0)
             if patchwork:
@@ -45,14 +55,21 @@ def span_examples(
 def mark_examples(answer: MarkedAnswer, names: Sequence[str], tokenizer: Tokenizer) -> Iterator[Example]:
     parts = split_clauses(answer.text)
     for example, _, ranges in _unlabelled(answer.question, answer.text, parts, len(names), tokenizer):
-        for row, (start, end) in enumerate(ranges):
-            # The marks are offsets, so they still fit where sentences are now cut in other places.
-            held = [each for each in answer.sentences if each.start < end and start < each.end]
-            example["gists"][row] = [gist for each in held for gist in each.gists]
-            if held and all(each.is_judged for each in held):
-                example["marks"][row] = _mark_targets(held, start, end, names)
-                example["mark_weights"][row] = [MARK_WEIGHTS[name] for name in columns.MARKS] + [1] * len(names)
+        _add_marks(example, ranges, answer, names)
         yield example
+
+
+def _add_marks(example: Example, ranges: Sequence[Range], answer: MarkedAnswer, names: Sequence[str]) -> None:
+    for row, (start, end) in enumerate(ranges):
+        # The marks are offsets, so they still fit where sentences are now cut in other places.
+        held = [each for each in answer.sentences if each.start < end and start < each.end]
+        example["gists"][row] = [gist for each in held for gist in each.gists]
+        example["codes"][row] = [code for each in held for code in each.codes]
+        if stances := [each.denies for each in held if each.denies is not None]:
+            example["denials"][row], example["denial_weights"][row] = np.mean(stances), 1
+        if held and all(each.is_judged for each in held):
+            example["marks"][row] = _mark_targets(held, start, end, names)
+            example["mark_weights"][row] = [MARK_WEIGHTS[name] for name in columns.MARKS] + [1] * len(names)
 
 
 def _mark_targets(held: Sequence[MarkedSentence], start: int, end: int, names: Sequence[str]) -> np.ndarray:
@@ -95,7 +112,9 @@ def _unlabelled(
             "text": answer[parts[clauses.start].start : parts[clauses.stop - 1].end],
             "sentence_texts": [answer[start:end] for start, end in own],
             "gists": [[] for _ in own],
+            "codes": [[] for _ in own],
         }
+        example |= {key: np.zeros((len(own), 1), np.float32) for key in ("denials", "denial_weights")}
         example |= {key: np.zeros(clause_shape, np.float32) for key in ("targets", "weights")}
         example |= {key: np.zeros(sentence_shape, np.float32) for key in ("marks", "mark_weights")}
         yield example, clauses, own

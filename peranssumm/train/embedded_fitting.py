@@ -29,9 +29,11 @@ from peranssumm.train.fitting import (
 )
 from peranssumm.train.fragments import patchworks
 from peranssumm.train.marks import MarkedAnswer, excerpts
+from peranssumm.train.pruning import prune
 from peranssumm.train.recipe import EmbeddedRecipe
 
-GIST_SHARE = 0.7  # A sentence's point lies this far from its own words towards its gist.
+GIST_IN_CODE = 0.5  # A code such as "take a painkiller" keeps this much of the gist, which says what was taken.
+PRUNING_SAMPLES, PRUNING_TOKENS = 600, 96
 FINISHING_RATE, FINISHING_NUDGE = 0.3, 0.5
 WITHOUT_GIST = 0.25  # This is the weight of a sentence whose point is known only by its own words.
 
@@ -99,18 +101,17 @@ class EncoderFitter:
         recipe, encoder = self._recipe, self._encoder()
         # Each epoch has made-up answers of its own, so Trainer is given all epochs as one.
         rounds = math.ceil(recipe.epochs)
-        spans = [
-            each for record in threads for each in span_examples(record, self._names, self._tokenizer, patchwork=False)
-        ]
-        marked = [each for answer in self._marked for each in mark_examples(answer, self._names, self._tokenizer)]
+        spans, marked = self._real(threads)
         made_up = [each for turn in range(rounds) for each in self._made_up(threads, recipe.seed + turn)]
         gists = self._add_vectors(encoder, spans + marked + made_up)
+        if recipe.pruning:
+            _prune(encoder, recipe.pruning, spans + marked, recipe.seed)
         network = EmbeddedNetwork(encoder, len(self._names), torch.from_numpy(gists), recipe.embedding_weight)
         network.start_at_base_rates(spans + marked)
         as_one = recipe.model_copy(update={"epochs": recipe.epochs / rounds})
         trainer = _trainer(network, as_one, (spans + marked) * rounds + made_up, directory.parent)
         losses = fit(trainer)
-        if marked:
+        if self._marked:
             trainer = _trainer(
                 network,
                 finishing(recipe),
@@ -140,17 +141,28 @@ class EncoderFitter:
         encoder.pooler = None
         return encoder
 
+    def _real(self, threads: Sequence[Labelled]) -> tuple[list[Example], list[Example]]:
+        """The examples of answers with gold spans, and those of the other marked answers."""
+        names, tokenizer = self._names, self._tokenizer
+        by_text = {(each.question, each.text): each for each in self._marked}
+        gold = {(record.thread.question, answer) for record in threads for answer in record.thread.answers}
+        others = [each for each in self._marked if (each.question, each.text) not in gold]
+        return (
+            [each for record in threads for each in span_examples(record, names, tokenizer, by_text, patchwork=False)],
+            [each for answer in others for each in mark_examples(answer, names, tokenizer)],
+        )
+
     def _made_up(self, threads: Sequence[Labelled], seed: int) -> list[Example]:
         names, tokenizer = self._names, self._tokenizer
         joined = patchworks(threads, self._fragments, seed)
         return [
-            *(each for record in joined for each in span_examples(record, names, tokenizer, patchwork=True)),
+            *(each for record in joined for each in span_examples(record, names, tokenizer, {}, patchwork=True)),
             *(each for answer in excerpts(self._marked, seed) for each in mark_examples(answer, names, tokenizer)),
         ]
 
     def _add_vectors(self, encoder: Any, dataset: Sequence[Example]) -> np.ndarray:
         """Gives each example the base model's embeddings as targets, and returns those of the distinct gists."""
-        gists = sorted({gist for example in dataset for own in example["gists"] for gist in own})
+        gists = sorted({gist for example in dataset for own in example["gists"] + example["codes"] for gist in own})
         # Only a model with marks embeds points, and only marked sentences teach it to.
         for example in dataset:
             if not example["mark_weights"].any() and not any(example["gists"]):
@@ -161,16 +173,25 @@ class EncoderFitter:
             self._vectors |= zip(new, unit_length(_mean_states(encoder, self._pretrained, new)), strict=True)
         vectors, nothing = self._vectors, np.zeros_like(self._vectors[""])
         for example in dataset:
-            sentences, own_gists = example.pop("sentence_texts"), example.pop("gists")
-            meant = unit_length(np.stack([sum((vectors[gist] for gist in own), nothing) for own in own_gists]))
-            said = np.stack([vectors[text] for text in sentences])
+            sentences, own_gists, codes = (example.pop(key) for key in ("sentence_texts", "gists", "codes"))
+            meant, coded = (
+                unit_length(np.stack([sum((vectors[name] for name in own), nothing) for own in names]))
+                for names in (own_gists, codes)
+            )
             weights = [
                 1 if own else WITHOUT_GIST if text else 0 for text, own in zip(sentences, own_gists, strict=True)
             ]
             example["text_vector"], example["gist_vectors"] = vectors[example.pop("text")], meant
-            example["point_vectors"] = GIST_SHARE * meant + (1 - GIST_SHARE) * said
+            example["code_vectors"] = unit_length(coded + GIST_IN_CODE * meant)
+            example["sentence_vectors"] = np.stack([vectors[text] for text in sentences])
             example["point_weights"] = np.array(weights, np.float32)
         return np.array([vectors[gist] for gist in gists], np.float32).reshape(-1, len(nothing))
+
+
+def _prune(encoder: Any, share: float, examples: Sequence[Example], seed: int) -> None:
+    samples = random.Random(seed).sample(examples, min(PRUNING_SAMPLES, len(examples)))
+    inputs = [torch.from_numpy(each["input_ids"][None, :PRUNING_TOKENS]) for each in samples]
+    prune(encoder.encoder.layer, share, lambda: [encoder(each) for each in inputs])
 
 
 @torch.inference_mode()

@@ -21,17 +21,21 @@ EDGE_SHIFT = [-1, 0, 0, 1]
 # The sentence head sees the mean states of the sentence and its neighbours, its own mean at an earlier layer,
 # and the first tokens of the sentence and the next.
 SENTENCE_FEATURES = 6
+# A sentence's point lies this far from its own words towards its gist, and its theme this far towards its code.
+GIST_SHARE, CODE_SHARE = 0.7, 0.85
 GIST_SHARPNESS = 20
 GIST_WEIGHT = 0.25
-TOPIC_WEIGHT = 4
+TOPIC_WEIGHT = 9
+THEME_WEIGHT = 0.75
 
 
 def _head(inputs: int, outputs: int) -> nn.Sequential:
     return nn.Sequential(nn.Dropout(0.1), nn.Linear(inputs, HEAD_WIDTH), nn.GELU(), nn.Linear(HEAD_WIDTH, outputs))
 
 
-def _projection(width: int) -> nn.Linear:
-    layer = nn.Linear(width, width)
+def _projection(inputs: int, width: int) -> nn.Linear:
+    """At first, it passes on its first `width` inputs as they are."""
+    layer = nn.Linear(inputs, width)
     nn.init.eye_(layer.weight)
     nn.init.zeros_(layer.bias)
     return layer
@@ -40,7 +44,7 @@ def _projection(width: int) -> nn.Linear:
 class EmbeddedNetwork(nn.Module):
     """This network labels clauses as span annotators would, and marks sentences for the summarizer.
 
-    `gists` has the base model's embedding of each distinct gist in the training data, and may have no rows.
+    `gists` has the base model's embedding of each distinct gist and code in the training data, and may have no rows.
     """
 
     def __init__(self, encoder: Any, perspectives: int, gists: Tensor, embedding_weight: float) -> None:
@@ -60,7 +64,12 @@ class EmbeddedNetwork(nn.Module):
         nn.init.normal_(self.edge_types.weight, std=0.2)  # Any larger, and they drown the tokens.
         self.head = _head((2 + len(EDGE_OF)) * width, columns.output_columns(perspectives))
         self.sentence_head = _head(SENTENCE_FEATURES * width, len(columns.MARKS) + perspectives)
-        self.projection, self.point_projection = _projection(width), _projection(width)
+        self.projection, self.point_projection = _projection(2 * width, width), _projection(width, width)
+        # It starts at zero, since its output is added to the sentence's point: the step from there to its theme.
+        self.theme_head = _head(2 * width, width)
+        for parameter in self.theme_head[-1].parameters():
+            nn.init.zeros_(parameter)
+        self.denial_head = _head(2 * width, 1)
 
     def start_at_base_rates(self, examples: Sequence[Mapping[str, Any]]) -> None:
         for head, keys in ((self.head, ("targets", "weights")), (self.sentence_head, ("marks", "mark_weights"))):
@@ -70,7 +79,8 @@ class EmbeddedNetwork(nn.Module):
     def parameter_groups(self, rate: float, layer_decay: float, fresh_rate: float) -> list[dict[str, Any]]:
         """Those that start untrained learn fastest; of the rest, each layer more slowly than the one above."""
         embeddings, layers = self.encoder.embeddings, list(self.encoder.encoder.layer)
-        fresh = nn.ModuleList([self.head, self.sentence_head, self.edge_types, embeddings.token_type_embeddings])
+        heads = self.head, self.sentence_head, self.theme_head, self.denial_head
+        fresh = nn.ModuleList([*heads, self.edge_types, embeddings.token_type_embeddings])
         stack = [[layer] for layer in layers]
         stack[0] += [embeddings.position_embeddings, embeddings.LayerNorm]
         stack[-1] += [self.projection, self.point_projection]
@@ -92,7 +102,7 @@ class EmbeddedNetwork(nn.Module):
         sentence_pooling: Tensor,
         nudge: Tensor | float = 0,
     ) -> tuple[Tensor, ...]:
-        """Logits and an embedding for the question and each clause, then the same for each sentence.
+        """Logits and an embedding for the question and each clause; then each sentence's marks, point, theme and denial.
 
         `nudge` is added to the words' embeddings.
         """
@@ -108,22 +118,25 @@ class EmbeddedNetwork(nn.Module):
         typed = states + self.edge_types(types)
         batch = torch.arange(len(states), device=states.device)[:, None]
 
-        mean = pooling @ states
+        pooled = torch.cat([pooling @ states, pooling @ local], -1)
         edges = typed[batch[..., None], rows[..., EDGE_OF] + rows.new_tensor(EDGE_SHIFT)].flatten(2)
-        logits = self.head(torch.cat([mean, pooling @ local, edges], -1))
+        logits = self.head(torch.cat([pooled, edges], -1))
 
         means, firsts = sentence_pooling @ states, typed[batch, sentences[..., 0]]
         around = means[:, :-2], means[:, 1:-1], means[:, 2:]
-        marks = self.sentence_head(
-            torch.cat([*around, (sentence_pooling @ local)[:, 1:-1], firsts[:, 1:-1], firsts[:, 2:]], -1)
-        )
-        return tuple(each.float() for each in (logits, self.projection(mean), marks, self.point_projection(around[1])))
+        early = (sentence_pooling @ local)[:, 1:-1]
+        marks = self.sentence_head(torch.cat([*around, early, firsts[:, 1:-1], firsts[:, 2:]], -1))
+        points, own = self.point_projection(around[1]), torch.cat([around[1], early], -1)
+        outputs = logits, self.projection(pooled), marks, points, points + self.theme_head(own), self.denial_head(own)
+        return tuple(each.float() for each in outputs)
 
     def forward(self, nudge: Tensor | float = 0, **batch: Tensor) -> dict[str, Tensor]:
-        logits, vectors, marks, points = self.predict(**{name: batch[name] for name in INPUTS}, nudge=nudge)
+        inputs = {name: batch[name] for name in INPUTS}
+        logits, vectors, marks, points, themes, denials = self.predict(**inputs, nudge=nudge)
         logits, rows = logits[:, 1:], batch["rows"][:, 1:]
         loss = cross_entropy(logits, batch["targets"], batch["weights"], reduction="sum")
         loss += cross_entropy(marks, batch["marks"], batch["mark_weights"], reduction="sum")
+        loss += cross_entropy(denials, batch["denials"], batch["denial_weights"], reduction="sum")
 
         share, own = (columns.block(which, self.perspectives) for which in (columns.SHARE, columns.PRESENCE))
         padding = rows[..., :1] == 0
@@ -133,11 +146,14 @@ class EmbeddedNetwork(nn.Module):
         # Left alone, fine-tuning would wipe out the base model's sense of similarity.
         embedded = (vectors[:, 1:] * (rows.diff() + 1) * ~padding).sum(1)
         drift = TOPIC_WEIGHT * (1 - cosine_similarity(embedded, batch["text_vector"], dim=-1)).sum()
-        drift += self._point_loss(points, batch["point_vectors"], batch["point_weights"], batch["gist_vectors"])
+        said, weights = batch["sentence_vectors"], batch["point_weights"]
+        drift += self._point_loss(points, said, batch["gist_vectors"], weights, GIST_SHARE)
+        drift += THEME_WEIGHT * self._point_loss(themes, said, batch["code_vectors"], weights, CODE_SHARE)
         return {"loss": (loss + self.embedding_weight * drift) / len(logits)}
 
-    def _point_loss(self, points: Tensor, targets: Tensor, weights: Tensor, gist_vectors: Tensor) -> Tensor:
-        """Each sentence is drawn to its target. One with a gist must also tell that gist from all the others."""
+    def _point_loss(self, points: Tensor, said: Tensor, gist_vectors: Tensor, weights: Tensor, share: float) -> Tensor:
+        """Each sentence is drawn to its words and its gist. It must also tell that gist from all the others."""
+        targets = torch.lerp(said, gist_vectors, share)
         loss = ((1 - cosine_similarity(points, targets, dim=-1)) * weights).sum()
         has_gist = gist_vectors.abs().sum(-1) > 0
         if has_gist.any():

@@ -32,10 +32,10 @@ def _layer(graph: Graph, states: str, layer: Any, heads: int) -> str:
     return graph.add_and_normalise(graph.linear(wide, layer.output.dense), states, layer.output.LayerNorm)
 
 
-def _head(graph: Graph, features: list[str], head: Any, name: str) -> None:
+def _head(graph: Graph, features: list[str], head: Any, name: str = "") -> str:
     _, hidden, _, last = head
     inner = graph.add("Gelu", graph.linear(graph.add("Concat", *features, axis=1), hidden), domain=FUSED)
-    graph.add("Gemm", inner, last.weight.T, last.bias, name=name)
+    return graph.add("Gemm", inner, last.weight.T, last.bias, name=name)
 
 
 def _sentence_outputs(graph: Graph, network: EmbeddedNetwork, states: str, local: str, typed: str) -> None:
@@ -47,7 +47,10 @@ def _sentence_outputs(graph: Graph, network: EmbeddedNetwork, states: str, local
     firsts = graph.add("Gather", typed, graph.add("Gather", "sentences", 0, axis=1))
     around = [shifted(means, shift) for shift in (-1, 0, 1)]
     _head(graph, [*around, shifted(early, 0), shifted(firsts, 0), shifted(firsts, 1)], network.sentence_head, "marks")
-    graph.add("Identity", graph.linear(around[1], network.point_projection), name="points")
+    points, own = graph.linear(around[1], network.point_projection), [around[1], shifted(early, 0)]
+    graph.add("Identity", points, name="points")
+    graph.add("Add", points, _head(graph, own, network.theme_head), name="themes")
+    _head(graph, own, network.denial_head, "denials")
 
 
 def export(network: EmbeddedNetwork, path: Path, *, with_marks: bool) -> None:
@@ -57,11 +60,11 @@ def export(network: EmbeddedNetwork, path: Path, *, with_marks: bool) -> None:
         layers.append(_layer(graph, layers[-1], layer, encoder.config.num_attention_heads))
     states, local = (graph.add("Squeeze", layers[at], [0]) for at in (-1, network.local_layer))
     typed = graph.add("Add", states, graph.add("Gather", network.edge_types.weight, "types"))
-    mean = graph.add("MatMul", "pooling", states)
+    pooled = graph.add("Concat", *(graph.add("MatMul", "pooling", each) for each in (states, local)), axis=1)
     at = graph.add("Add", graph.add("Gather", "rows", EDGE_OF, axis=1), EDGE_SHIFT)
     edges = graph.add("Flatten", graph.add("Gather", typed, at))
-    _head(graph, [mean, graph.add("MatMul", "pooling", local), edges], network.head, "logits")
-    graph.add("Identity", graph.linear(mean, network.projection), name="vectors")
+    _head(graph, [pooled, edges], network.head, "logits")
+    graph.add("Identity", graph.linear(pooled, network.projection), name="vectors")
 
     describe = helper.make_tensor_value_info
     inputs = [
@@ -83,5 +86,7 @@ def export(network: EmbeddedNetwork, path: Path, *, with_marks: bool) -> None:
         outputs += [
             describe("marks", TensorProto.FLOAT, ["sentences", len(MARKS) + network.perspectives]),
             describe("points", TensorProto.FLOAT, ["sentences", encoder.config.hidden_size]),
+            describe("themes", TensorProto.FLOAT, ["sentences", encoder.config.hidden_size]),
+            describe("denials", TensorProto.FLOAT, ["sentences", 1]),
         ]
     graph.save(path, inputs, outputs)

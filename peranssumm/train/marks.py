@@ -10,22 +10,28 @@ from peranssumm.models.onnx.reading import MARKS
 from peranssumm.read.raw import Raw
 from peranssumm.schema import Schema
 
-EXCERPT_SHARE = 0.5
+EXCERPT_SHARE = 0.3
+NAME_SHARE = 0.2
 BROKEN_SHARE = 0.05
-WITHOUT_QUESTION_SHARE = 0.1
+WITHOUT_QUESTION_SHARE = 0.12
 _LINKS = ("needs_previous", "needs_next")
 _STRAY_BREAKS = ("\n", "\n", "\n\n", "... ", "…", ".. ", ". ")
 
 
 @dataclass(frozen=True, slots=True)
 class MarkedSentence:
-    """A marked sentence has its perspectives, the main one first, its marks, and its points in a few words each."""
+    """A marked sentence has its perspectives, the main one first, its marks, and its points in a few words each.
+
+    `codes` are the broader themes of those points. `denies` says whether it speaks against its subject, if known.
+    """
 
     start: int
     end: int
     perspectives: tuple[str, ...] = ()
     marks: tuple[str, ...] = ()
     gists: tuple[str, ...] = ()
+    codes: tuple[str, ...] = ()
+    denies: bool | None = None
 
     @property
     def is_judged(self) -> bool:
@@ -56,8 +62,10 @@ def parse_marked(raw: Raw, schema: Schema) -> list[MarkedAnswer]:
             if not 0 <= given["start"] < given["end"] <= len(record["answers"][given["answer"]]):
                 raise RecordError(f"the sentence at {given['start']}:{given['end']} is not in its answer")
             names = tuple(map(schema.name_for, given.get("perspectives", ())))
-            marks, gists = (tuple(given.get(key, ())) for key in ("marks", "gists"))
-            by_answer[given["answer"]].append(MarkedSentence(given["start"], given["end"], names, marks, gists))
+            marks, gists, codes = (tuple(given.get(key, ())) for key in ("marks", "gists", "codes"))
+            by_answer[given["answer"]].append(
+                MarkedSentence(given["start"], given["end"], names, marks, gists, codes or gists, given.get("denies"))
+            )
         answers = zip(record["answers"], by_answer, strict=True)
         return [MarkedAnswer(record["question"], text, tuple(own)) for text, own in answers if own]
     except (RecordError, LookupError, TypeError, AttributeError) as error:
@@ -80,11 +88,21 @@ def excerpts(answers: Sequence[MarkedAnswer], seed: int) -> Iterator[MarkedAnswe
                 yield MarkedAnswer("", text.rstrip(chance.choice((".", ""))), (alone,))
             if chance.random() < BROKEN_SHARE and (gaps := list(re.finditer(r"(?<=\w) (?=\w)", text))):
                 yield _broken(answer.question, text, alone, chance.choice(gaps).start(), chance)
-    gists = sorted({gist for answer in answers for sentence in answer.sentences for gist in sentence.gists})
-    for gist in chance.sample(gists, round(len(gists) * EXCERPT_SHARE / 2)):
-        yield MarkedAnswer("", gist, (MarkedSentence(0, len(gist), gists=(gist,)),))
+    names = _gists_and_codes(answers)
+    yield from chance.sample(names, round(len(names) * NAME_SHARE))
     for question in sorted({answer.question for answer in answers if answer.question}):
         yield MarkedAnswer("", question, ())
+
+
+def _gists_and_codes(answers: Sequence[MarkedAnswer]) -> list[MarkedAnswer]:
+    """An analyst's codebook is written like these, and is embedded by the same model."""
+    names = {}
+    for sentence in (each for answer in answers for each in answer.sentences if len(each.gists) == 1):
+        (gist,) = sentence.gists
+        names[gist] = MarkedSentence(0, len(gist), gists=(gist,), codes=sentence.codes, denies=sentence.denies)
+        for code in sentence.codes:
+            names.setdefault(code, MarkedSentence(0, len(code), gists=(code,), codes=(code,)))
+    return [MarkedAnswer("", name, (sentence,)) for name, sentence in names.items()]
 
 
 def _broken(question: str, text: str, sentence: MarkedSentence, at: int, chance: random.Random) -> MarkedAnswer:
@@ -93,4 +111,4 @@ def _broken(question: str, text: str, sentence: MarkedSentence, at: int, chance:
     if chance.random() < 0.3:
         rest = rest[0].upper() + rest[1:]
     broken = text[:at] + chance.choice(_STRAY_BREAKS) + rest
-    return MarkedAnswer(question, broken, (replace(sentence, end=len(broken), gists=()),))
+    return MarkedAnswer(question, broken, (replace(sentence, end=len(broken), gists=(), codes=(), denies=None),))

@@ -61,6 +61,7 @@ class EmbeddedRecipe(BaseRecipe):
     adversarial: Annotated[float, Field(ge=0)] = 0.0
     embedding_weight: Annotated[float, Field(ge=0)] = 1.0
     dropout: Share = 0.1
+    pruning: Share = 0.0
     refit: bool = False
 
 

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from labels.training_file import written_threads
+from labels.training_file import WRITTEN, written_threads
 from support import LABELLED, thread, write_lines
 
 from peranssumm import UsageError, summarize
@@ -41,8 +41,9 @@ def test_a_mark_that_does_not_exist_is_named(train, tmp_path):
         train("embedded", "Bert", data=with_marks(tmp_path / "data.jsonl", [record]))
 
 
-def test_the_written_answers_are_covered_by_their_marks():
-    for record in written_threads("train"):
+@pytest.mark.parametrize("name", sorted(set(WRITTEN)))
+def test_the_written_answers_are_covered_by_their_marks(name):
+    for record in written_threads("train", name):
         marked = "".join(
             record["answers"][each["answer"]][each["start"] : each["end"]] for each in record["marked_sentences"]
         )

@@ -73,7 +73,7 @@ class Encoder:
             tokens[own] += sizes
             for total, values in zip(sums, of_sentences, strict=True):
                 total[own] += values * sizes
-        sentences = SentenceReading.from_logits(parts, sums[0] / tokens, sums[1]) if sums else None
+        sentences = SentenceReading.from_sums(parts, tokens, sums) if sums else None
         return AnswerReading.from_logits(parts, logits, vectors, sentences)
 
     def _inputs(self, window: Window) -> dict[str, np.ndarray]:

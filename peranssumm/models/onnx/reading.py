@@ -30,12 +30,18 @@ class SentenceReading:
     marks: np.ndarray  # These are the probabilities of MARKS.
     perspectives: np.ndarray
     points: np.ndarray  # These embeddings lie close if they make the same point. Token counts scale them.
+    themes: np.ndarray  # These do if an analyst would give the sentences one code.
+    denials: np.ndarray  # This is the probability that the sentence speaks against its subject.
 
     @staticmethod
-    def from_logits(clauses: list[Clause], logits: np.ndarray, points: np.ndarray) -> "SentenceReading":
-        probabilities = 1 / (1 + np.exp(-logits.clip(-30, 30)))
+    def from_sums(clauses: list[Clause], tokens: np.ndarray, sums: list[np.ndarray]) -> "SentenceReading":
+        """`sums` has each of the network's outputs for sentences, multiplied by their token counts."""
+        logits, points, *later = sums
+        # A model from release 0.4.0 has no themes, and cannot tell a denial.
+        themes, denials = later or (points, np.zeros_like(tokens))
+        marks, perspectives = np.split(_sigmoid(logits / tokens), [len(MARKS)], axis=1)
         of_clause = np.cumsum([clause.follows != Break.CLAUSE for clause in clauses], dtype=int) - 1
-        return SentenceReading(of_clause, probabilities[:, : len(MARKS)], probabilities[:, len(MARKS) :], points)
+        return SentenceReading(of_clause, marks, perspectives, points, themes, _sigmoid(denials / tokens)[:, 0])
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,6 +80,10 @@ class AnswerReading:
 
 
 Reading = list[AnswerReading]
+
+
+def _sigmoid(logits: np.ndarray) -> np.ndarray:
+    return 1 / (1 + np.exp(-logits.clip(-30, 30)))
 
 
 def unit_length(vectors: np.ndarray) -> np.ndarray:
