@@ -102,7 +102,7 @@ class EmbeddedNetwork(nn.Module):
         sentence_pooling: Tensor,
         nudge: Tensor | float = 0,
     ) -> tuple[Tensor, ...]:
-        """Logits and an embedding for the question and each clause; then each sentence's marks, point, theme and denial.
+        """Logits and embeddings for the question and each clause; then each sentence's marks, point, theme and denial.
 
         `nudge` is added to the words' embeddings.
         """
