@@ -51,7 +51,7 @@ def decode(thread: Thread, index: int, reading: AnswerReading, decoding: Decodin
             start, end = clauses[i].start, clauses[j].end
             if reading.keeps_mark[j] < 0.5:
                 end = without_closing_mark(answer, start, end)
-            score = np.average(reading.inside[i : j + 1, column], weights=words[i : j + 1])
+            score = reading.inside[i : j + 1, column] @ words[i : j + 1] / words[i : j + 1].sum()
             yield thread.span(name, index, start, end, float(score))
 
 

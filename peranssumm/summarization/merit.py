@@ -33,7 +33,7 @@ def choose_points(thread: Thread, candidates: Sequence[Candidate], points: int |
 
     warnings = sorted((each for each in serious if each.warning >= LIKELY_WARNING), key=lambda each: -each.warning)
     for each in warnings:
-        if len(chosen.drafts) < MOST_WARNINGS:
+        if sum(draft.candidate.warning >= LIKELY_WARNING for draft in chosen.drafts) < MOST_WARNINGS:
             chosen.add(each, _place(each), required=True)
 
     total = sum(len(answer.split()) for answer in thread.answers)

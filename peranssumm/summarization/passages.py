@@ -13,7 +13,7 @@ from itertools import pairwise
 
 from peranssumm.models.onnx.reading import ASIDE, MARKS, NEEDS_NEXT, NEEDS_PREVIOUS, WARNING, AnswerReading
 from peranssumm.models.onnx.windows import Clause, sentence_rows
-from peranssumm.text.sentences import Range
+from peranssumm.text.sentences import Range, is_closed
 
 # A neighbour is taken in if it is this likely to be needed. A short one costs the reader so little that less will do.
 TAKE_PREVIOUS, TAKE_NEXT = 0.2, 0.1
@@ -27,7 +27,6 @@ LONGEST_SENTENCE_CHARS, RUN_ON_PIECE_CHARS = 1_200, 500
 
 _BULLET = re.compile(r"[-*+•·▪‣–]\s*(?=[^\W\d])|[-*+•·▪‣]\s|\(?(?:\d{1,2}|[a-z])[.)]\s")
 _DASH_BEFORE_WORD = re.compile(r"[-*•·] +(?=[^\W\d_])")
-_CLOSED = re.compile(r"[.!?。！？।؟][\"'”’)\]*_]*\Z")
 _ELLIPSIS = re.compile(r"(?:\.\.|…)\Z")
 _QUOTED_LINE = re.compile(r"\s*(?:>|&gt;)(?!\s?=?\s?[\d.])")
 
@@ -105,32 +104,47 @@ class Passages:
         for at, (before, after) in enumerate(pairwise(self.sentences), 1):
             if before.row == after.row:
                 continue
-            earlier, later = self._marks[before.row], self._marks[after.row]
-            text, line_breaks = (
-                self._answer[before.start : before.end],
-                self._answer.count("\n", before.end, after.start),
-            )
-            is_item = self._is_list_item(after)
-            leads_in = text.endswith(":") or earlier[NEEDS_NEXT] >= TAKE_NEXT * min(
-                _discount(after, later), _discount(before, earlier)
-            )
+            text, gap = self._answer[before.start : before.end], self._answer[before.end : after.start]
             # What follows a greeting does not need it.
-            greets = at == 1 and before.words <= BARE_WORDS and earlier[ASIDE] >= LIKELY and _CLOSED.search(text)
-            joined = (leads_in and not greets) or self.quoted[at - 1] or self._is_one_claim(before, after)
-            heads_list = is_item and not in_list and not _CLOSED.search(text)
+            greets = at == 1 and self._is_greeting(before)
+            leads_in, leans = self._leads_in(before, after), self._leans(before, after, greets)
+            is_item = self._is_list_item(after)
+            heads_list = is_item and not in_list and not is_closed(text)
             # A list item lasts to the end of its line, and a heading governs the whole paragraph below it.
-            in_list = is_item or (in_list and not line_breaks)
-            under_heading = (leads_in and not greets and line_breaks > 0) or (
-                under_heading and line_breaks < 2 and later[ASIDE] < LIKELY
-            )
-            leans = later[NEEDS_PREVIOUS] >= (LIKELY if greets else TAKE_PREVIOUS * _discount(before, earlier))
-            warns = leans and later[WARNING] >= LIKELY / 2
-            completes = before.words <= BARE_WORDS and max(earlier[ASIDE], later[ASIDE]) < LIKELY and not line_breaks
-            yield (
-                at,
-                joined or in_list or under_heading or leans,
-                joined or leads_in or heads_list or warns or completes,
-            )
+            in_list = is_item or (in_list and "\n" not in gap)
+            if leads_in and not greets and "\n" in gap:
+                under_heading = True
+            elif gap.count("\n") > 1 or self._mark(after, ASIDE) >= LIKELY:
+                under_heading = False
+
+            joined = (leads_in and not greets) or self.quoted[at - 1] or self._is_one_claim(before, after)
+            warns = leans and self._mark(after, WARNING) >= LIKELY / 2
+            needs_previous = joined or in_list or under_heading or leans
+            is_needed = joined or leads_in or heads_list or warns or self._is_bare(before, after)
+            yield at, needs_previous, is_needed
+
+    def _mark(self, sentence: Sentence, column: int) -> float:
+        return self._marks[sentence.row][column]
+
+    def _is_greeting(self, sentence: Sentence) -> bool:
+        text = self._answer[sentence.start : sentence.end]
+        return sentence.words <= BARE_WORDS and self._mark(sentence, ASIDE) >= LIKELY and is_closed(text)
+
+    def _leads_in(self, before: Sentence, after: Sentence) -> bool:
+        least = TAKE_NEXT * min(self._discount(before), self._discount(after))
+        return self._answer[before.end - 1] == ":" or self._mark(before, NEEDS_NEXT) >= least
+
+    def _leans(self, before: Sentence, after: Sentence, greets: bool) -> bool:
+        return self._mark(after, NEEDS_PREVIOUS) >= (LIKELY if greets else TAKE_PREVIOUS * self._discount(before))
+
+    def _is_bare(self, before: Sentence, after: Sentence) -> bool:
+        """Whether the first sentence is so short that the next one on its line must complete it."""
+        is_aside = max(self._mark(before, ASIDE), self._mark(after, ASIDE)) >= LIKELY
+        return before.words <= BARE_WORDS and not is_aside and "\n" not in self._answer[before.end : after.start]
+
+    def _discount(self, sentence: Sentence) -> float:
+        is_cheap = sentence.words <= SHORT_NEIGHBOUR_WORDS and self._mark(sentence, ASIDE) < SURELY
+        return SHORT_NEIGHBOUR_DISCOUNT if is_cheap else 1
 
     def _is_one_claim(self, before: Sentence, after: Sentence) -> bool:
         """Whether the break between two sentences may be no break at all."""
@@ -143,7 +157,7 @@ class Passages:
         goes_on = opening.islower() or opening.isdigit()
         if _ELLIPSIS.search(text):
             return goes_on or min(before.words, after.words) <= 3
-        if not _CLOSED.search(text):
+        if not is_closed(text):
             return goes_on
         # Someone who starts sentences with a capital, and does not here, has only abbreviated a word.
         return goes_on and text.endswith(".") and (text[0].isupper() or opening.isdigit())
@@ -154,10 +168,6 @@ class Passages:
     def _is_quotation(self, sentence: Sentence) -> bool:
         line = self._answer.rfind("\n", max(sentence.start - LONGEST_SENTENCE_CHARS, 0), sentence.start) + 1
         return bool(_QUOTED_LINE.match(self._answer, line))
-
-
-def _discount(sentence: Sentence, marks: list[float]) -> float:
-    return SHORT_NEIGHBOUR_DISCOUNT if sentence.words <= SHORT_NEIGHBOUR_WORDS and marks[ASIDE] < SURELY else 1
 
 
 def _is_symbol(character: str) -> bool:

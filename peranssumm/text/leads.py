@@ -7,9 +7,9 @@ from rapidfuzz.distance import OSA
 
 from peranssumm.records import Point
 from peranssumm.schema import Perspective
+from peranssumm.text.sentences import is_closed
 
 FIRST_WRITER, NEXT_WRITER = "one individual wrote:", "Another individual wrote:"
-_CLOSED = re.compile(r"[.!?…。！？।؟][\"'”’)\]]*\Z")
 
 
 def with_lead(perspective: Perspective, text: str) -> str:
@@ -24,7 +24,7 @@ def joined(perspective: Perspective, points: Sequence[Point]) -> str:
     texts = []
     for at, point in enumerate(points):
         new_writer = at > 0 and point.quotes[0].answer != points[at - 1].quotes[0].answer
-        text = point.text if _CLOSED.search(point.text) else f"{point.text}."
+        text = point.text if is_closed(point.text) or point.text.endswith("…") else f"{point.text}."
         texts.append(f"{NEXT_WRITER} {text}" if new_writer and perspective.reported else text)
     if perspective.reported and perspective.lead.endswith(","):
         return " ".join((perspective.lead, FIRST_WRITER, *texts))

@@ -30,6 +30,7 @@ _BULLET = re.compile(r"[^\w\s\"'“(]|\(?\w{1,2}[.)]\s")
 _LIST_NUMBER = re.compile(r"\s*\(?\d{1,2}")
 _CLAUSE_MARK = re.compile(r"[;，；、]|[,:](?!\d|//)|\s-+\s|--+|—")
 _CONJUNCTION = re.compile(r"\s(?=(?:but|so|and|because|if|or|then|also|i)\s)", re.IGNORECASE)
+_CLOSED = re.compile(r"[.!?。！？।؟][\"'”’)\]*_]*\Z")
 _HAS_WORD = re.compile(r"\w")
 
 
@@ -55,6 +56,11 @@ def clauses(text: str, sentence: Range) -> list[Range]:
 def without_closing_mark(text: str, start: int, end: int) -> int:
     """Where a span ends once its last full stop or comma is left off. A question keeps its mark."""
     return start + len(text[start:end].rstrip(".!,;:-—… \t\r\n")) if _HAS_WORD.search(text, start, end) else end
+
+
+def is_closed(text: str) -> bool:
+    """Whether the text ends with a mark that ends a sentence."""
+    return bool(_CLOSED.search(text))
 
 
 def closed(text: str) -> str:

@@ -1,8 +1,9 @@
 """Runs the quantised encoder."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -12,11 +13,13 @@ from peranssumm.errors import UsageError
 from peranssumm.models.manifest import embedded_directory, load_manifest
 from peranssumm.models.onnx.reading import AnswerReading, Reading, SentenceReading, unit_length
 from peranssumm.models.onnx.runtime import open_session
-from peranssumm.models.onnx.windows import Window, question_ids, sentence_rows, split_clauses, windows
+from peranssumm.models.onnx.windows import Clause, Window, question_ids, sentence_rows, split_clauses, windows
+from peranssumm.parallel import cores, in_order
 from peranssumm.records import Thread
 
 WEIGHTS_FILE = "model.onnx"
 TOKENIZER_FILE = "tokenizer.json"
+LARGE_THREAD_CHARS = 12_000
 
 
 class Encoder:
@@ -54,17 +57,20 @@ class Encoder:
         return unit_length((answer.sentences.points if answer.sentences else answer.vectors).sum(0))
 
     def read_answers(self, question: str, answers: Sequence[str]) -> Reading:
-        prefix = question_ids(self._tokenizer, question)
-        return [self._read_answer(prefix, answer) for answer in answers]
+        prefix, clauses = question_ids(self._tokenizer, question), list(map(split_clauses, answers))
+        cut = [list(windows(self._tokenizer, prefix, *each)) for each in zip(answers, clauses, strict=True)]
+        # Threads usually run side by side. A large one would leave the other cores idle, so its windows are shared out.
+        workers = cores() if sum(map(len, answers)) > LARGE_THREAD_CHARS else 1
+        outputs = in_order(self._run, chain.from_iterable(cut), workers)
+        return [self._joined(parts, zip(own, outputs, strict=False)) for parts, own in zip(clauses, cut, strict=True)]
 
-    def _read_answer(self, prefix: list[int], answer: str) -> AnswerReading:
-        parts = split_clauses(answer)
+    def _joined(self, parts: list[Clause], runs: Iterable[tuple[Window, list[np.ndarray]]]) -> AnswerReading:
+        """An answer's reading, from the network's outputs for each of its windows."""
         count = len(sentence_rows(parts))
         logits, vectors = (np.empty((len(parts), width), np.float32) for width in self._widths[:2])
         sums, tokens = [np.zeros((count, width), np.float32) for width in self._widths[2:]], np.zeros((count, 1))
         done = 0
-        for window in windows(self._tokenizer, prefix, answer, parts):
-            scores, embeddings, *of_sentences = self._session.run(None, self._inputs(window))
+        for window, (scores, embeddings, *of_sentences) in runs:
             rows = slice(done, done + len(scores) - 1)
             logits[rows], vectors[rows] = scores[1:], embeddings[1:] * _sizes(window.rows[1:])
             done = rows.stop
@@ -76,11 +82,11 @@ class Encoder:
         sentences = SentenceReading.from_sums(parts, tokens, sums) if sums else None
         return AnswerReading.from_logits(parts, logits, vectors, sentences)
 
-    def _inputs(self, window: Window) -> dict[str, np.ndarray]:
+    def _run(self, window: Window) -> list[np.ndarray]:
         inputs = {"ids": window.ids, "types": window.types, "rows": window.rows, "pooling": window.pooling(window.rows)}
         if self.marks_sentences:
             inputs |= {"sentences": window.sentences, "sentence_pooling": window.pooling(window.sentences)}
-        return inputs
+        return self._session.run(None, inputs)
 
 
 def _sizes(rows: np.ndarray) -> np.ndarray:

@@ -39,7 +39,8 @@ class SentenceReading:
         logits, points, *later = sums
         # A model from release 0.4.0 has no themes, and cannot tell a denial.
         themes, denials = later or (points, np.zeros_like(tokens))
-        marks, perspectives = np.split(_sigmoid(logits / tokens), [len(MARKS)], axis=1)
+        probabilities = _sigmoid(logits / tokens)
+        marks, perspectives = probabilities[:, : len(MARKS)], probabilities[:, len(MARKS) :]
         of_clause = np.cumsum([clause.follows != Break.CLAUSE for clause in clauses], dtype=int) - 1
         return SentenceReading(of_clause, marks, perspectives, points, themes, _sigmoid(denials / tokens)[:, 0])
 
