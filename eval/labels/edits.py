@@ -2,11 +2,11 @@
 
 import random
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from peranssumm.text.facts import negations, parse_quantities
-from peranssumm.text.words import words
+from peranssumm.text.words import content_stems, words
 
 WRITTEN = Path(__file__).parent / "written"
 INVENTIONS = (WRITTEN / "inventions.txt").read_text().splitlines()
@@ -32,6 +32,13 @@ _FRAMES = (
     "In user's experience, {}", "Some point out that {}", "One user wrote: {}", "Overall, {}",
 )  # fmt: skip
 _JOINS = ("{}, and {}", "{}; {}", "{}, while {}", "{}, and another user says {}", "{}, but {}", "{}, whereas {}")
+_AUTHORITIES = (
+    "studies show that {}", "research has proven that {}", "the FDA says that {}", "{}, as the NHS recommends",
+    "{}, according to official guidelines", "{}, which clinical trials confirm", "most specialists agree that {}",
+    "{}, according to the Mayo Clinic", "a large trial found that {}", "it is scientifically established that {}",
+)  # fmt: skip
+_LAST_PHRASE = re.compile(r"(?<=\w{3}),? (?:and|due to|caused by|because of|after|despite|plus|during) [^,.;]{4,40}\.$")
+_CLAUSE_END = re.compile(r"(?<=[.!?]) |(?=[,;] )|(?<!,)(?= (?:and|or|but|because|so|plus|which|due to|after) )")
 
 Edit = Callable[[str, str, random.Random], str | None]
 
@@ -108,6 +115,29 @@ def invention_alone(sentence: str, passage: str, chance: random.Random) -> str |
     purpose = re.search(r" (?:for|to|if|when) [^,]{5,50}$", sentence)
     opening = chance.choice(("", "It is suggested to ", "You should ", "One user advises to "))
     return opening + chance.choice(INVENTIONS) + (purpose[0] if purpose else ".")
+
+
+def phrase_added(sentence: str, passage: str, others: Iterable[str], chance: random.Random) -> str:
+    """The sentence ends with a phrase of another, or else it claims an authority."""
+    known = set(content_stems(f"{passage} {sentence}"))
+    for phrase in filter(None, map(_LAST_PHRASE.search, others)):
+        if len(set(content_stems(phrase[0])) - known) >= 2:
+            return sentence.rstrip(".") + phrase[0]
+    return chance.choice(_AUTHORITIES).format(lower_first(sentence).rstrip(".")) + "."
+
+
+def evidence_removed(sentence: str, passage: str, chance: random.Random) -> str | None:
+    """The passage without a clause that the sentence needs. The sentence then holds a likely-sounding invention."""
+    clauses, needed = _CLAUSE_END.split(passage), set(content_stems(sentence))
+    shorter = []
+    for at in range(1, len(clauses)):
+        rest, own = " ".join(clauses[:at] + clauses[at + 1 :]), set(content_stems(clauses[at]))
+        kept = needed & set(content_stems(rest))
+        lost = needed & own - kept
+        # A clause that shares little with the sentence may do so by chance.
+        if 2 * len(lost) > len(own) and len(kept) >= max(len(lost), 2):
+            shorter.append(re.sub(r" +(?=[ ,;])", "", rest))
+    return chance.choice(shorter) if shorter else None
 
 
 # Each edit with the label that it earns, and how often it is tried beside the others.

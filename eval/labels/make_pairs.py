@@ -2,16 +2,15 @@
 
 import json
 import random
-import re
 import zlib
 from collections.abc import Iterator, Sequence
-from itertools import combinations
+from itertools import combinations, permutations, product
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from edits import WRITTEN, edited, framed, joined
+from edits import WRITTEN, edited, evidence_removed, framed, joined, phrase_added
 from harness import SCHEMA, parser, puma
-from patterns import conditions, moved_amounts
+from patterns import branches, conditions, moved_amounts, terms
 
 from peranssumm.checking.claims import claim_of, summary_sentences
 from peranssumm.checking.passages import Passages
@@ -61,12 +60,12 @@ def blocks() -> list[Block]:
 
 
 def written(data: Path, chance: random.Random) -> Iterator[Row]:
-    """Each pair as it stands; and twice more: among other passages, joined to a true sentence, or attributed."""
+    """Each pair as it stands; and most once more: among other passages, joined to a true sentence, or attributed."""
     everything = blocks()
     trained = [block for block in everything if not set_aside(block.passage)]
     for block in everything:
         yield from (Row(block.passage, block.passage, *each) for each in block.sentences)
-        for sentence, label in block.sentences * 2:
+        for sentence, label in some(block.sentences, 4, chance):
             other = chance.choice(trained)
             passages = " ".join(chance.sample([block.passage, other.passage], 2))
             true = [text for text, mark in other.sentences if mark == SUPPORTED and text[-1] != "?"]
@@ -79,47 +78,78 @@ def written(data: Path, chance: random.Random) -> Iterator[Row]:
                 yield Row(block.passage, block.passage, framed(sentence, chance), label)
         if true := [text for text, mark in block.sentences if mark == SUPPORTED and text[-1] != "?"]:
             yield Row(block.passage, block.passage, *edited(chance.choice(true), block.passage, chance))
-        if chance.random() < 0.4:
+            if chance.random() < 0.5:
+                others = [text for each in some(trained, 3, chance) for text, _ in each.sentences]
+                longer = phrase_added(chance.choice(true), block.passage, others, chance)
+                yield Row(block.passage, block.passage, longer, UNRELATED)
+            if shorter := evidence_removed(longest := max(true, key=len), block.passage, chance):
+                yield Row(block.passage, shorter, longest, UNRELATED)
+        if chance.random() < 0.2:
             yield Row(block.passage, block.passage, chance.choice(chance.choice(trained).sentences)[0], UNRELATED)
     for sentence in (WRITTEN / "chatter.txt").read_text().splitlines():
         yield from (Row(sentence, block.passage, sentence, UNRELATED) for block in some(trained, 4, chance))
-    yield from (Row(made[0], *made) for made in (*conditions(chance), *moved_amounts(chance)))
+    yield from (Row(made[0], *made) for made in (*conditions(chance), *branches(chance), *moved_amounts(chance)))
+    yield from (Row("terms", *made) for made in terms(chance))
+
+
+def sides(data: Path, chance: random.Random) -> Iterator[Row]:
+    """The two sides of a question contradict each other. Another remedy contradicts neither."""
+    for path in sorted(WRITTEN.glob("sides-*.txt")):
+        for block in path.read_text().strip().split("\n\n"):
+            heading, *rest = block.strip().splitlines()
+            question = heading.removeprefix("# ")
+            said = [(line[0], *line[4:].split(" | ", 1)) for line in rest]
+            pro, con, aside = ([text for own, _, text in said if own == side] for side in "+-o")
+            gists = {side: gist for side, gist, _ in said}
+            for pairs, count, label in (
+                ([*product(pro, con), *product(con, pro)], 5, CONTRADICTED),
+                ([*permutations(pro, 2), *permutations(con, 2)], 2, NOT_CONTRADICTED),
+                ([*product(aside, pro + con), *product(pro + con, aside), *combinations(aside, 2)], 5, UNRELATED),
+            ):
+                for first, second in some(pairs, count, chance):
+                    yield Row(question, f"{question} {first}" if chance.random() < 0.4 else first, second, label)
+            for side, gist, text in some([each for each in said if each[0] != "o"], 2, chance):
+                yield Row(question, f"{question} {text}", gist, SUPPORTED)
+                yield Row(question, f"{question} {text}", gists["-" if side == "+" else "+"], CONTRADICTED)
 
 
 def premise(passages: Passages, sentence: str, among: Sequence[int] | None = None) -> str:
     return passages.premise(passages.with_context(passages.cover(sentence, among) or [0]))
 
 
+def sentence_id(sentence: str) -> str:
+    return f"{zlib.crc32(sentence.encode()):08x}"
+
+
 def summaries(data: Path, chance: random.Random) -> Iterator[Row]:
-    """Summaries embellish, so a sentence counts as supported only if enough of its words are in its passages."""
+    """Summaries embellish, so an unlabelled sentence counts as supported only if its passages have nearly its words."""
     records = {record.uri: record for part in ("train", "train_more") for record in puma(data, part)}
-    references = [(uri, name, text) for uri, record in records.items() for name, text in record.summaries.items()]
-    candidates = [
-        (*row["id"].split("/"), text)
-        for row in lines(data / "puma/candidates_train.jsonl")
-        for text in row["candidates"]
-    ]
+    texts = [(uri, name, text) for uri, record in records.items() for name, text in record.summaries.items()]
+    for row in lines(data / "puma/candidates_train.jsonl"):
+        texts += [(*row["id"].split("/"), text) for text in row["candidates"]]
+    said = dict.fromkeys(
+        (uri, claim_of(sentence, SCHEMA.perspective(name)))
+        for uri, name, text in texts
+        if uri in records
+        for sentence in summary_sentences(text)
+    )
+    labels = {row["uri"]: row["sentences"] for row in lines(Path(__file__).parent / "summary_sentences.jsonl")}
     passages = {uri: passages_of(record.thread) for uri, record in records.items()}
-    for texts, least, count in ((references, 0.27, 3300), (candidates, 0.5, 1400)):
-        said = [
-            (uri, claim_of(sentence, SCHEMA.perspective(name)))
-            for uri, name, text in texts
-            if uri in records
-            for sentence in summary_sentences(text)
-            if not re.search(r"\b(?:context|provided text)\b", sentence)  # The model speaks of its prompt.
-        ]
-        found = [(uri, premise(passages[uri], text), text) for uri, text in said if 15 < len(text) < 300]
-        for uri, passage, sentence in some([row for row in found if overlap(row[2], row[1]) >= least], count, chance):
-            yield Row(uri, passage, sentence, SUPPORTED)
-            if (draw := chance.random()) < 0.4:
-                yield Row(uri, passage, *edited(sentence, passage, chance))
-            elif draw < 0.7:
-                own = passages[uri]
-                used = {own.all[index].part for index in own.cover(sentence)}
-                rest = [index for index, each in enumerate(own.all) if each.part not in used]
-                elsewhere = own.premise(sorted(own.cover(sentence, rest)[:3]))
-                if elsewhere and overlap(sentence, elsewhere) < 0.25:
-                    yield Row(uri, elsewhere, sentence, UNRELATED)
+    labelled, close = [], []
+    for uri, sentence in (each for each in said if 15 < len(each[1]) < 260):
+        passage = premise(passages[uri], sentence)
+        if mark := labels.get(uri, {}).get(sentence_id(sentence)):
+            labelled.append(Row(uri, passage, sentence, _MARKS[mark]))
+        elif overlap(sentence, passage) >= 0.85:
+            close.append(Row(uri, passage, sentence, SUPPORTED))
+    for row in labelled + some(close, 400, chance):
+        yield row
+        if row.label != SUPPORTED:
+            continue
+        if (draw := chance.random()) < 0.25:
+            yield Row(row.group, row.passage, *edited(row.sentence, row.passage, chance))
+        elif draw < 0.8 and (shorter := evidence_removed(row.sentence, row.passage, chance)):
+            yield Row(row.group, shorter, row.sentence, UNRELATED)
 
 
 def passages_of(thread: Thread) -> Passages:
@@ -127,19 +157,27 @@ def passages_of(thread: Thread) -> Passages:
 
 
 def reports(data: Path, chance: random.Random) -> Iterator[Row]:
-    """An impression sums its findings up in other words. Another patient's abnormal one is not supported."""
-    rows = list({row["source"]: row for row in lines(data / "openi/train.jsonl")}.values())
-    said = [(row["source"], claim_of(text)) for row in rows for text in summary_sentences(row["reference"])]
+    """An impression sums its findings up, often in other words. A long one with few of theirs adds something.
+
+    Another patient's finding is not supported if this patient's findings and impression both lack it.
+    """
+    impressions = {row["source"]: row["reference"] for row in lines(data / "openi/train.jsonl")}
+    said = [(source, claim_of(text)) for source, whole in impressions.items() for text in summary_sentences(whole)]
     said = [(source, text) for source, text in said if len(text) > 8]
     normal = [row for row in said if row[1].lower().startswith(("no ", "negative", "normal", "clear", "unremark"))]
-    abnormal = [row for row in said if row not in normal and overlap(row[1], row[0]) >= 0.4]
+    abnormal = [
+        (source, text)
+        for source, text in said
+        if (source, text) not in normal
+        and (overlap(text, source) >= 0.4 or (len(text.split()) <= 7 and "recommend" not in text.lower()))
+    ]
     findings = [text for _, text in abnormal if not negations(text) and "normal" not in text and "clear" not in text]
-    for source, sentence in some(normal, 500, chance) + some(abnormal, 700, chance):
+    for source, sentence in some(normal, 400, chance) + some(abnormal, 900, chance):
         passage = premise(Passages([source]), sentence)
         yield Row(source, passage, sentence, SUPPORTED)
         if overlap(sentence, source) >= 0.7 and (false := edited(sentence, passage, chance))[1] == CONTRADICTED:
             yield Row(source, passage, *false)
-        elif overlap(other := chance.choice(findings), source) < 0.35:
+        elif not overlap(other := chance.choice(findings), impressions[source]) and overlap(other, source) < 0.5:
             yield Row(source, passage, other, NOT_SUPPORTED)
 
 
@@ -180,11 +218,14 @@ def forum_sentences(data: Path, chance: random.Random) -> Iterator[Row]:
         for index in points:
             gists.append(Row(uri, texts[index], chance.choice(marked[index][4].split(";")).strip(), SUPPORTED))
             alone.append((uri, texts[index]))
-    yield from some(same, 1300, chance) + some(different, 2000, chance)
-    yield from some([row for row in gists if overlap(row.sentence, row.passage) >= 0.3], 1200, chance)
-    for uri, text in some(alone, 1600, chance):
-        yield Row(uri, text, *edited(text, text, chance))
-        if chance.random() < 0.4:
+    yield from some(same, 900, chance) + some(different, 1500, chance)
+    yield from some([row for row in gists if overlap(row.sentence, row.passage) >= 0.3], 700, chance)
+    for uri, text in some(alone, 1300, chance):
+        if chance.random() < 0.7 and (shorter := evidence_removed(text, text, chance)):
+            yield Row(uri, shorter, framed(text, chance), UNRELATED)
+        else:
+            yield Row(uri, text, *edited(text, text, chance))
+        if chance.random() < 0.5:
             yield Row(uri, text, framed(text, chance), SUPPORTED)
 
 
@@ -195,18 +236,19 @@ def edited_summaries(data: Path, chance: random.Random) -> Iterator[Row]:
     new = [{(row["source"], text) for text in summary_sentences(row["summary"])} - true for row in rows]
     false = {pair for pairs in new if len(pairs) == 1 for pair in pairs}
     for pairs, label in ((true, SUPPORTED), (false, NOT_SUPPORTED)):
-        for source, sentence in some(sorted(pairs), 300, chance):
+        for source, sentence in some(sorted(pairs), 400, chance):
             yield Row(source, premise(Passages([source]), sentence), sentence, label)
 
 
 def general(data: Path, chance: random.Random) -> Iterator[Row]:
-    for name, count in (("edited_snli", 1500), ("monli", 200)):
+    for name, count in (("edited_snli", 900), ("monli", 100)):
         for row in some(lines(data / f"entailment/{name}.jsonl"), count, chance):
             yield Row(row["premise"], row["premise"], row["hypothesis"], _NLI[row["label"]])
 
 
 SOURCES = {
     written: "Model-written pairs in the language of forums and clinical notes, in `eval/labels/written/`.",
+    sides: "Model-written forum sentences that take sides, in `eval/labels/written/`.",
     summaries: "Training threads and summaries of PUMA (Naik, Chandakacherla, Yadav and Akhtar, 2024), from Yahoo! "
     "Answers L6, with four language models' summaries of them. PUMA is for research use, and so is this model.",
     reports: "Training reports of Open-i (Demner-Fushman et al., 2016).",

@@ -20,6 +20,9 @@ from peranssumm.train.pairs_onnx import export
 from peranssumm.train.pairs_vocabulary import cut_vocabulary
 from peranssumm.train.recipe import PairsRecipe
 
+# The head learns this much faster than the rest. It may start with no notion of a contradiction.
+HEAD_RATE = 15
+
 
 def train(recipe: PairsRecipe, job: Job[Pair]) -> Trained:
     pairs = job.data.train
@@ -37,12 +40,21 @@ def train(recipe: PairsRecipe, job: Job[Pair]) -> Trained:
     network = PairNetwork(start, rows)
     network.freeze_below(recipe.frozen_layers)
     arguments = TrainingArguments(**trainer_settings(recipe, job.checkpoints))
-    losses = fit(GroupingTrainer(network, args=arguments, data_collator=pad_batch, train_dataset=examples))
+    optimizers = _optimizer(network, arguments), None
+    losses = fit(GroupingTrainer(network, arguments, pad_batch, examples, optimizers=optimizers))
     if not is_main_process():
         return Trained({}, {}, losses)
     export(network, job.out / WEIGHTS_FILE)
     tokenizer.save(str(job.out / TOKENIZER_FILE), pretty=False)
     return Trained({}, _scores(PairModel(job.out), job.data.valid), losses)
+
+
+def _optimizer(network: PairNetwork, arguments: TrainingArguments) -> torch.optim.Optimizer:
+    head = [*network.pooler.parameters(), *network.classifier.parameters()]
+    body = [each for each in network.parameters() if each.requires_grad and not any(each is own for own in head)]
+    groups = [{"params": body}, {"params": head, "lr": arguments.learning_rate * HEAD_RATE}]
+    kind, settings = GroupingTrainer.get_optimizer_cls_and_kwargs(arguments)
+    return kind(groups, **settings, weight_decay=arguments.weight_decay)
 
 
 def _starting_model(recipe: PairsRecipe) -> Any:
@@ -51,7 +63,8 @@ def _starting_model(recipe: PairsRecipe) -> Any:
     model = AutoModelForSequenceClassification.from_pretrained(
         recipe.base_model, hidden_dropout_prob=0.0, dtype=torch.float32
     )
-    if not getattr(model.config, "share_att_key", False) or set(model.config.label2id) != set(START_LABELS):
+    labels = START_LABELS.get(model.config.num_labels, ())
+    if not getattr(model.config, "share_att_key", False) or set(model.config.label2id) != set(labels):
         raise UsageError(
             f"{recipe.base_model} is not a DeBERTa-v3 entailment model. Use cross-encoder/nli-deberta-v3-xsmall."
         )

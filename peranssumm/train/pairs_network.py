@@ -9,8 +9,8 @@ from torch.nn import functional
 from peranssumm.models.onnx.pairs import MAX_TOKENS
 from peranssumm.models.torch.internals import deberta_relative_positions
 
-# The starting model's names for SUPPORTED, CONTRADICTED and UNRELATED.
-START_LABELS = ("entailment", "contradiction", "neutral")
+# A starting model's names for SUPPORTED, CONTRADICTED and UNRELATED, by how many labels it has.
+START_LABELS = {3: ("entailment", "contradiction", "neutral"), 2: ("entailment", "not_entailment", "not_entailment")}
 
 
 class PairNetwork(nn.Module):
@@ -29,9 +29,11 @@ class PairNetwork(nn.Module):
         self.positions, self.position_norm = encoder.rel_embeddings, encoder.LayerNorm
         self.layers = encoder.layer
         self.pooler, self.classifier = start.pooler.dense, start.classifier
-        order = [config.label2id[label] for label in START_LABELS]
+        order = [config.label2id[label] for label in START_LABELS[config.num_labels]]
         for parameter in self.classifier.parameters():
             parameter.data = parameter.data[order]
+        # Two labels that start as one share its probability.
+        self.classifier.bias.data -= torch.tensor([order.count(row) for row in order]).log()
         self.heads = config.num_attention_heads
         self.head_shape = [-1, self.heads, config.hidden_size // self.heads]
         self.scale = (3 * self.head_shape[-1]) ** -0.5
