@@ -2,9 +2,11 @@
 
 import math
 import re
+from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 from peranssumm.checking.drugs import drug_names, generic_name
 from peranssumm.text.facts import parse_quantities
@@ -24,6 +26,8 @@ _DAY = 1440  # Minutes.
 _INTERVAL = re.compile(r"\b(?:apart|between|intervals?)\b", re.IGNORECASE)
 _WITHIN_A_DAY = re.compile(r"\b(?:in|over|within) (?:a|one|any|a single) day\b|\b24[ -]?h", re.IGNORECASE)
 _ALL_OF_THEM = re.compile(r"\b(?:both|all|them|together)\b", re.IGNORECASE)
+_VITAMIN = re.compile(r"\b(?:vit(?:amin|\.)? ?(?=[A-EK]\d*\b)|(?=B\d\d?\b|D3\b))(B\d*|[A-EK])", re.IGNORECASE)
+_DOSE_UNITS = ("mg", "mcg", "g", "ml", "unit")
 _CLAUSE_BREAK = re.compile(r"[;()]|,(?!\d)|\b(?:and|or|but|while|whereas|plus|then|versus|than|with)\b", re.IGNORECASE)
 
 
@@ -85,6 +89,9 @@ def implied_mentions(sentence: str, stated: Sequence[Mention]) -> list[Mention]:
         for times in implied_frequencies(occasions)
     ]
     found += [Mention(0, _DAY / each.value, "minute", drugs=each.drugs) for each in often if each.value]
+    for each in often:  # "Four days a week" is also four days.
+        days = [amount.value for amount in parse_quantities(each.text) if amount.unit == "day"]
+        found += [Mention(count, count * _DAY, "minute", "day", drugs=each.drugs) for count in days]
     if _INTERVAL.search(sentence):
         gaps = [each for each in stated if each.scale == "minute" and each.value]
         found += [Mention(0, _DAY / each.value, FREQUENCY, drugs=each.drugs) for each in gaps]
@@ -96,16 +103,29 @@ class _Subjects:
     """An amount is said of the drugs in its own clause or, if that has none, of the last one named before it."""
 
     def __init__(self, sentence: str) -> None:
-        self._sentence, self._names = sentence, drug_names(sentence)
-        self._breaks = [0, *(each.start() for each in _CLAUSE_BREAK.finditer(sentence)), len(sentence)]
-        if "respectively" in sentence:
-            self._breaks = [0, len(sentence)]
+        self._sentence = sentence
+        names = [(each.start(), generic_name(each[0])) for each in drug_names(sentence)]
+        self._names = sorted(names + [(each.start(), each[1].lower()) for each in _VITAMIN.finditer(sentence)])
+        self._breaks = [0, len(sentence)]
+        if "respectively" not in sentence:
+            breaks = [0, *(each.start() for each in _CLAUSE_BREAK.finditer(sentence)), len(sentence)]
+            self._breaks = [*breaks, *(self._between_doses(breaks) if len(self._names) > 1 else ())]
 
     def __call__(self, position: int) -> frozenset[str]:
         start = max(at for at in self._breaks if at <= position)
         end = min(at for at in self._breaks if at > position)
-        before = [name for name in self._names if name.start() < end]
-        own = [name for name in before if name.start() >= start]
+        before = [name for at, name in self._names if at < end]
+        own = [name for at, name in self._names if start <= at < end]
         if not own and _ALL_OF_THEM.search(self._sentence, start, end):
             own = before
-        return frozenset(generic_name(name[0]) for name in own or before[-1:])
+        return frozenset(own or before[-1:])
+
+    def _between_doses(self, breaks: Sequence[int]) -> Iterator[int]:
+        """A clause that alternates drugs and doses, as "aspirin 75 mg on top of 5 mg of ramipril" does, is split."""
+        doses = [each.number.start() for each in parse_quantities(self._sentence) if each.unit in _DOSE_UNITS]
+        places = sorted([*((at, "drug") for at, _ in self._names), *((at, "dose") for at in doses)])
+        for _, clause in groupby(places, lambda place: bisect_right(breaks, place[0])):
+            own = list(clause)
+            pairs = [own[at : at + 2] for at in range(0, len(own), 2)]
+            if all({kind for _, kind in pair} == {"drug", "dose"} for pair in pairs):
+                yield from (pair[0][0] for pair in pairs[1:])

@@ -68,9 +68,11 @@ _UNITS = {
     "week": "wk|we[ea]k",
     "month": "mo|mn?th|month",
     "year": "yr|year",
+    "packyear": "pack[ -]?year",
 }
 _UNIT = re.compile(
     rf"(?: of)?(?: an?)?[\s+-]*(?:(?:more|extra|full|whole|further|straight) )?"
+    r"(?:[a-z]{5,} (?=(?:pill|tablet|capsule)s?\b))??"  # "Two aspirin tablets" counts tablets.
     rf"(?:{'|'.join(f'(?P<{name}>{forms})' for name, forms in _UNITS.items())})s?(?![a-z]|(?<=h)\d)",
     re.IGNORECASE,
 )
@@ -107,7 +109,7 @@ def parse_quantities(text: str) -> list[Quantity]:
                 found = [each for each in found if each.number.start() >= end]
             per = _PER.match(text, end, end + 30)
             found.append(Quantity(value, unit.lastgroup, per and per.lastgroup, number, per.end() if per else end))
-        elif found and _RANGE.fullmatch(text, end, found[-1].number.start()):
+        elif found and _RANGE.fullmatch(text, end, found[-1].number.start()) and not _is_in_name(number):
             found.append(Quantity(value, found[-1].unit, found[-1].per, number, end))
         else:
             found.append(Quantity(value, None, None, number, end))
@@ -130,6 +132,12 @@ def canonical_numbers(text: str) -> str:
 
 def negations(text: str) -> int:
     return len(NEGATION.findall(text))
+
+
+def _is_in_name(number: re.Match[str]) -> bool:
+    """The 3 of "D3 and 50 mcg" starts no range, though the 4 of "q4-6h" and of "x4-6 days" does."""
+    before = number.string[number.start() - 1 : number.start()]
+    return before.isalpha() and before not in "qQxX"
 
 
 def _value(number: re.Match[str]) -> float:

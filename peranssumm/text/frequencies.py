@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from peranssumm.text.facts import parse_quantities
+from peranssumm.text.facts import Quantity, parse_quantities
 
 _DAYS = {"min": 1 / 1440, "h": 1 / 24, "d": 1, "w": 7, "fort": 14, "mo": 30, "y": 365, "annual": 365}
 _WEEKDAY = r"(?:mon|tues|wednes|thurs|fri|satur|sun)day"
@@ -19,8 +19,9 @@ _ADVERB = (
 )
 # Numbers are masked by runs of "#" before these patterns are tried, so that each way of writing them is known once.
 _COUNT = r"(?:#+|once)(?: ?(?:-|–|to|or) ?#+)?"
-_TIMES = rf"(?P<times>{_COUNT})(?:[ -]?(?:times?|x|×)| (?:divided )?doses?)?[ -]?"
-_GAP = rf"(?P<gap>{_COUNT}|other|second|third)"
+_OCCASIONS = r"(?:dose|session|visit|injection|shot|application|treatment|workout|walk|day|night|morning|evening)s?"
+_TIMES = rf"(?P<times>{_COUNT})(?:[ -]?(?:times?|x|×)|(?: [a-z]{{5,}}){{0,2}} (?P<occasions>{_OCCASIONS}))?[ -]?"
+_GAP = rf"(?P<gap>{_COUNT}|other|second|third|couple(?: of)?)"
 _EACH = rf"(?:(?P<every>every|each) (?:single )?|an? |per |in (?:an? )?|/ ?)(?:{_GAP}[ -]?)?"
 _PATTERNS = [
     re.compile(pattern, re.IGNORECASE)
@@ -31,6 +32,7 @@ _PATTERNS = [
         rf"\b(?:on )?(?P<every>alternate) (?P<d>days|nights)\b|\bon (?P<w>{_WEEKDAY}s)\b",
     )
 ]
+_BARE_GAP = re.compile(r"\bevery (#+)(?= ?[.,;)]| (?:if|when|for|at|as|once|after|now|instead)\b|$)", re.IGNORECASE)
 _LATIN = {"qd": 1, "qhs": 1, "qam": 1, "qpm": 1, "bid": 2, "bd": 2, "tid": 3, "tds": 3, "qid": 4, "qds": 4, "qod": 0.5}
 _LATIN_NAME = re.compile(r"\b(?:" + "|".join(r"\.?".join(name) for name in _LATIN) + r")\b", re.IGNORECASE)
 OCCASION = re.compile(
@@ -40,7 +42,7 @@ _AMOUNT_BEFORE = re.compile(r"#(?: ?(?!(?:of|for|in|about|after|over)\b)[a-z%]+)
 _POINT_IN_TIME = re.compile(
     r" (?:ago|later|ahead|earlier|beforehand)\b|(?<=hour) (?:before|after|prior)\b", re.IGNORECASE
 )
-_GAPS = {"other": 2.0, "second": 2.0, "third": 3.0}
+_GAPS = {"other": 2.0, "second": 2.0, "third": 3.0, "couple": 2.0, "couple of": 2.0}
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,20 +53,25 @@ class Frequency:
     start: int
     end: int
     counted: bool  # "Daily" is not: it is also said loosely of what is done three times a day.
+    period: float = 1  # This is the length in days of its unit of time.
 
 
 def frequencies(text: str) -> list[Frequency]:
-    amounts = parse_quantities(text)
-    values = {each.number.start(): each.value for each in amounts}
-    masked = list(text)
-    for each in amounts:
-        masked[each.number.start() : each.number.end()] = "#" * len(each.number[0])
+    amounts = {each.number.start(): each for each in parse_quantities(text)}
+    letters = list(text)
+    for each in amounts.values():
+        letters[each.number.start() : each.number.end()] = "#" * len(each.number[0])
+    masked = "".join(letters)
     found = [
         frequency
         for pattern in _PATTERNS
-        for match in pattern.finditer("".join(masked))
-        if (frequency := _frequency(match, text, values))
+        for match in pattern.finditer(masked)
+        if (frequency := _frequency(match, text, amounts))
     ]
+    for gap in _BARE_GAP.finditer(masked):  # "Every six hours, then every eight" gives its unit once.
+        earlier = max((each for each in found if each.end <= gap.start()), key=lambda each: each.end, default=None)
+        if earlier and (amount := amounts.get(gap.start(1))) and amount.value:
+            found.append(Frequency((1 / (amount.value * earlier.period),), *gap.span(), True, earlier.period))
     for name in _LATIN_NAME.finditer(text):
         if times := _LATIN.get(name[0].lower().replace(".", "")):
             found.append(Frequency((times,), *name.span(), counted=True))
@@ -87,22 +94,24 @@ def implied_frequencies(found: Sequence[re.Match[str]]) -> Iterator[float]:
         yield len(times)
 
 
-def _frequency(match: re.Match[str], text: str, values: dict[int, float]) -> Frequency | None:
+def _frequency(match: re.Match[str], text: str, amounts: dict[int, Quantity]) -> Frequency | None:
     groups = {name: found.lower() for name, found in match.groupdict().items() if found}
 
     def counts(name: str) -> list[float]:
         if name not in groups:
             return []
-        inside = [values[at] for at in range(*match.span(name)) if at in values]
+        inside = [amounts[at].value for at in range(*match.span(name)) if at in amounts]
         return [1.0, *inside] if groups[name].startswith("once") else inside
 
     start, times = match.start(), counts("times")
-    is_count = "times" in groups and re.search(r"once|ice|time|x|×|dose", text[start : match.end()], re.IGNORECASE)
+    is_count = "times" in groups and re.search(r"once|ice|time|x|×", text[start : match.end()], re.IGNORECASE)
+    if "occasions" in groups:  # "Ten minute walks a day" and "12 hour days" count no occasions.
+        is_count = start not in amounts or amounts[start].unit in (None, "day")
     gaps = counts("gap") or [_GAPS.get(groups.get("gap", ""), 2 if groups.get("every") == "alternate" else 1)]
     if times and not is_count and re.search(r"#-\w+ly$", match[0]):  # "Six-weekly" is every six weeks.
         gaps, times = times, []
     elif times and not is_count:  # "Two a day" counts tablets, at any times.
-        start, times = match.end("times"), []
+        start, times = max(match.end("times"), match.end("occasions")), []
     opening = text[start : match.end()].lstrip().lower()
     if not times and opening.startswith(("a ", "an ", "in ")):
         # "A week" is a rate in "10 mg a week", and a length of time in "for a week".
@@ -117,4 +126,4 @@ def _frequency(match: re.Match[str], text: str, values: dict[int, float]) -> Fre
         return None
     per_day = tuple(count / (gap * period) for count in times or [1] for gap in gaps)
     start = match.end() - len(text[start : match.end()].lstrip())
-    return Frequency(per_day, start, match.end(), counted=bool(times) or gaps != [1] or period < 1)
+    return Frequency(per_day, start, match.end(), counted=bool(times) or gaps != [1] or period < 1, period=period)

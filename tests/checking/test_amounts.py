@@ -23,6 +23,7 @@ from peranssumm.text.frequencies import frequencies
         ("2 500 mg tablets", [(2, None, None), (500, "mg", None)]),
         ("1,2,3", [(1, None, None), (2, None, None), (3, None, None)]),
         ("10-15 mg/kg", [(10, "mg", "kg"), (15, "mg", "kg")]),
+        ("two aspirin tablets, 5 milligram tablets", [(2, "pill", None), (5, "mg", None)]),
         ("at that point one left", [(1, None, None)]),
     ],
 )
@@ -39,7 +40,22 @@ def test_quantities_are_parsed(text, expected):
         ((6, 4), ["every 4 to 6 hours", "q4-6h"]),
         ((0.5,), ["every other day", "on alternate days", "every two days"]),
         ((1 / 7,), ["weekly", "each week", "once a week", "on Mondays"]),
-        ((), ["for a week", "half an hour", "a quarter of an hour", "2 g an hour before", "3 days later"]),
+        ((4 / 7,), ["4 days a week", "four nights each week", "four physio sessions per week", "4 visits weekly"]),
+        ((12,), ["every couple of hours", "every 2 hours"]),
+        ((4, 3), ["every six hours at first, then every eight."]),
+        ((1,), ["ten minute walks every day", "two 50 milligram doses daily"]),
+        (
+            (),
+            [
+                "every one of them",
+                "every two.",
+                "for a week",
+                "half an hour",
+                "a quarter of an hour",
+                "2 g an hour before",
+                "3 days later",
+            ],
+        ),
     ],
 )
 def test_frequencies_are_parsed(per_day, texts):
@@ -110,6 +126,22 @@ REGIMEN = [
 )
 def test_amounts_are_held_to_their_drug(sentence, kinds):
     assert [each.kind for each in Amounts(REGIMEN).findings(sentence, range(3))] == kinds
+
+
+@pytest.mark.parametrize(
+    ("sentence", "kinds"),
+    [
+        ("They take 5 mg of ramipril on top of aspirin 75 mg.", []),
+        ("They take 75 mg of ramipril on top of aspirin 5 mg.", ["dose", "dose"]),
+        ("They take 400 IU of vitamin D3 and 50 mcg of vitamin B12.", []),
+        ("They take 50 mcg of vitamin D.", ["dose"]),
+        ("They swim four times a week, on four days.", []),
+        ("They swim twice a week.", ["frequency"]),
+    ],
+)
+def test_doses_in_one_clause_vitamins_and_counted_days(sentence, kinds):
+    source = ["I'm on aspirin 75 mg ramipril 5 mg, B12 50 mcg and vit D 400 IU.", "I swim 4 days a week."]
+    assert [each.kind for each in Amounts(source).findings(sentence, range(2))] == kinds
 
 
 @pytest.mark.parametrize(
