@@ -192,7 +192,9 @@ class Builder:
     def _load_reranker(self) -> Reranker | None:
         options = self.options
         # A user's own writer gives its candidates best first, unless they ask for a ranking.
-        asked = options.reranker or options.rule or (options.writer and options.keep_candidates)
+        # A thread keeps its candidates only as a ranking; a document has a field for them.
+        keeps_ranking = options.writer and options.keep_candidates and self.command == "summarize"
+        asked = options.reranker or options.rule or keeps_ranking
         if not (self.command == "rerank" or options.samples > 1 or asked):
             return None
         reranker: Reranker = self._load(self._reranker, "rerank") or packaged_reranker()

@@ -18,6 +18,7 @@ from peranssumm.records import Document, Evidence, Ranked, Rejected, Result, Spa
 from peranssumm.reranking.reranker import Reranker
 from peranssumm.schema import Schema
 from peranssumm.stages import Classifier, DocumentWriter, Extractor, Quoter, Writer, origin_of
+from peranssumm.summarization.llm_agreement import with_agreement
 from peranssumm.text.language import require_english
 
 Record = TypeVar("Record", Result, Document)
@@ -160,7 +161,7 @@ class ThreadPipeline:
             # What is left of a candidate that had a sentence refused is used only if no candidate is whole.
             if best := choice.passed or next((tried.kept for tried in choice.reviews if tried.kept), None):
                 written[each.perspective] = replace(best, evidence=each.found, ranking=choice.ranking_of_passed)
-        return written, rejected
+        return written and with_agreement(thread, evidence, written), rejected
 
     def _can_retry(self, failed: Result) -> bool:
         """Only the stage that failed may try again, lest another model silently take its place."""

@@ -56,6 +56,20 @@ def test_an_own_writers_candidates_are_checked():
     assert summary.fallback and "20 mg" in summary.text and "40 mg" in result.rejected[0].reason
 
 
+def test_keeping_an_own_writers_candidates_does_not_change_the_choice():
+    for texts in (("I have a dry cough.", RIGHT), (RIGHT, "I have a dry cough.")):
+        (document,) = peranssumm.condense([SOURCE], writer=Fixed(*texts), keep_candidates=True)
+        assert (document.summary, document.candidates) == (texts[0], texts)
+
+
+def test_a_written_point_counts_the_answers_that_agree_and_disagree():
+    answers = "Put ice on the ankle.", "Put some ice on your ankle.", "Never put ice on the ankle.", "See a doctor."
+    given = [marked("SUGGESTION", *answers, question="What helps a sprained ankle?")]
+    (result,) = peranssumm.summarize(given, writer=Fixed(answers[0]))
+    (point,) = result.summaries["SUGGESTION"].points
+    assert (point.supporters, point.disagree) == ((0, 1), (2,))
+
+
 def test_an_own_extractor_is_called_from_one_thread_and_must_quote_exactly():
     callers = set()
 

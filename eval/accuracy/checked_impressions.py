@@ -8,7 +8,6 @@ from harness import parser, print_comparison
 
 import peranssumm
 from peranssumm import Document
-from peranssumm.pipeline import DocumentPipeline
 from peranssumm.text.words import content_stems
 
 CANDIDATES = 6
@@ -37,8 +36,8 @@ def main() -> None:
     train, test = (list(peranssumm.read_documents(given.data / f"openi/{part}.jsonl")) for part in ("train", "test"))
     if given.model:
         checked = list(peranssumm.condense(test, model=given.model, keep_candidates=True))
-    else:  # `condense` would also re-rank a user's own writer, and so hide what the checker does.
-        checked = list(DocumentPipeline(NearestReports(train), keep_candidates=True).run(test))
+    else:
+        checked = list(peranssumm.condense(test, writer=NearestReports(train), keep_candidates=True))
     first = [replace(each, summary=(each.candidates or ("",))[0]) for each in checked]
     print_comparison("Impressions", {"the first candidate": first, "checked": checked}, test)
     audits = peranssumm.check([replace(each, summary=each.reference) for each in test])
