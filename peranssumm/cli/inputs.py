@@ -30,7 +30,7 @@ def open_threads(
         for line in tally.layout_lines()[len(known_at_once) : LAYOUTS_SHOWN]:
             say(line)
         # In a chain of commands, only the first has news.
-        if tally.results < tally.threads:
+        if tally.results < tally.threads or tally.never_found:
             say(tally.count_line())
 
     return counted()

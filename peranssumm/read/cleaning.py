@@ -48,7 +48,7 @@ def clean_answers(posts: Sequence[Post], question: str, left_out: Counter[str]) 
     for post in posts:
         text, reason = post.text, post.left_out
         if post.author.endswith(_BOT_ENDINGS):
-            reason = NOTICE if post.author.endswith("-ModTeam") else BOT if _BOT_NAME.fullmatch(post.author) else reason
+            reason = _reason_in_name(post.author) or reason
         if not reason and MAY_HOLD_MARKUP.search(text) and (marked := marked_text(text)) != text:
             text = marked if QUOTE in marked else tidy(marked)
         if not reason:
@@ -66,12 +66,19 @@ def clean_answers(posts: Sequence[Post], question: str, left_out: Counter[str]) 
             text = _without_echoes(texts[at], at + 1, own_words)
             if QUOTE in text or text != texts[at]:
                 texts[at] = tidy(_without_quoted_posts(text, at + 1, own_words))
-            left_out[NO_TEXT] += not texts[at]
+            if not texts[at]:
+                left_out[NO_TEXT] += 1
     return texts
 
 
 def _cleaned(text: str) -> str:
     return tidy(marked) if MAY_HOLD_MARKUP.search(text) and (marked := marked_text(text)) != text else text
+
+
+def _reason_in_name(author: str) -> str:
+    if author.endswith("-ModTeam"):
+        return NOTICE
+    return BOT if _BOT_NAME.fullmatch(author) else ""
 
 
 def _reason_in(text: str) -> str:

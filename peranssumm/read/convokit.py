@@ -48,7 +48,10 @@ def _utterance(conversations: Mapping[str, Any], raw: Raw, reading: Reading) -> 
         left_out=reason_to_leave_out({"distinguished": fields.get("distinguished")}),
         where=raw.where,
     )
-    post.opens = True if post.id == thread else False if post.parent else None
+    if post.id == thread:
+        post.opens = True
+    elif not post.parent:
+        post.opens = None
     if post.opens is not False:
         about = conversations.get(thread) or {}
         fields |= lower_case(about.get("meta", about))

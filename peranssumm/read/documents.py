@@ -11,7 +11,17 @@ from peranssumm.errors import RecordError
 from peranssumm.read.columns import Columns
 from peranssumm.read.files import Opened, data_files, given_paths, given_records, opened, renumbered
 from peranssumm.read.question_corpora import dialogues, holds_dialogues, parallel_lines
-from peranssumm.read.raw import FilePath, Raw, as_id, as_list, as_text, kept_fields, require_decoded
+from peranssumm.read.raw import (
+    FilePath,
+    Raw,
+    as_id,
+    as_list,
+    as_text,
+    field_names,
+    kept_fields,
+    require_decoded,
+    without_nulls,
+)
 from peranssumm.records import Document, Ranked, Rejected, Thread
 from peranssumm.text.nesting import check_nesting
 from peranssumm.text.sections import split_report
@@ -37,7 +47,7 @@ def read_documents(
 ) -> Iterator[Document]:
     """Stream the documents of a file, a folder or an iterable. One that cannot be read comes out with `error` set."""
     known = Columns(_USUAL, columns)
-    return (parse_document(raw, known, keep) for raw in _records(source, known))
+    return (parse_document(raw, known, field_names(keep)) for raw in _records(source, known))
 
 
 def records_of_either_kind(source: Any) -> tuple[bool, Iterator[Raw]]:
@@ -81,7 +91,7 @@ def parse_document(raw: Raw, columns: Columns = _KNOWN, keep: Sequence[str] = ()
         meta = dict(record["meta"]) if isinstance(record.get("meta"), Mapping) and "models" in record else {}
         check_nesting(meta)
         meta |= kept_fields(record, keep)
-        return _with_findings(replace(_document(name, values), meta=meta), record)
+        return _with_findings(replace(_document(name, values), meta=meta), without_nulls(record))
     except RecordError as error:
         return Document(name, "", error=f"{where}: {error}")
 
@@ -111,11 +121,11 @@ def _with_findings(document: Document, record: Mapping[str, Any]) -> Document:
             fallback=bool(record.get("fallback")),
             ranking=tuple(Ranked(**each) for each in record.get("ranking", ())),
             rejected=tuple(Rejected("summary", "", **each) for each in record.get("rejected", ())),
-            models=dict(record["models"]),
+            models=without_nulls(record["models"]),
             seen_in_training=bool(record.get("seen_in_training")),
             error=as_text(record.get("error"), "error") or None,
         )
-    except (TypeError, ValueError) as error:
+    except (TypeError, ValueError, AttributeError) as error:
         raise RecordError(
             f"its ranking, rejected or models field is not in this program's form ({error}). Remove it."
         ) from error
@@ -128,9 +138,8 @@ def _file_records(path: Path, folder: Path, columns: Columns) -> Iterator[Raw]:
         elif holds_dialogues(file):
             yield from dialogues(file)
         elif file.suffix == ".txt" and not _opens_with_records(file, columns):
-            yield _report(
-                file, (path.relative_to(folder) if folder.is_dir() else Path(path.name)).with_suffix("").as_posix()
-            )
+            name = path.relative_to(folder) if folder.is_dir() else Path(path.name)
+            yield _report(file, name.with_suffix("").as_posix())
         else:
             yield from file.records(columns, partial(columns.require, "source"))
 

@@ -3,6 +3,7 @@
 import codecs
 import io
 import json
+import os
 import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping
@@ -127,7 +128,7 @@ def given_paths(source: Any, *, texts_are_paths: bool = True) -> list[Path] | No
 def data_files(path: FilePath) -> list[Path]:
     """The file itself, or those in a folder and below it, by name. Hidden files and lock files are passed over."""
     folder = Path(path)
-    if not folder.is_dir():
+    if not os.path.isdir(folder):  # noqa: PTH112, because Path.is_dir raises if a name is too long.
         return [folder]
     found = [
         each
@@ -184,7 +185,7 @@ def _encoding(sample: bytes) -> str:
         import chardet
 
     guess = chardet.detect(sample, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True)
+    if guess["encoding"] and guess["confidence"] > 0.1 and guess["language"] != "en":
+        return guess["encoding"]
     # Spreadsheets on Windows save in its code page. English has few bytes to tell by, so it gets the doubtful cases.
-    return (
-        guess["encoding"] if guess["encoding"] and guess["confidence"] > 0.1 and guess["language"] != "en" else "cp1252"
-    )
+    return "cp1252"

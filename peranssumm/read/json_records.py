@@ -14,6 +14,10 @@ _FILLED = re.compile(r"\S")
 _DECODER = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
 
 
+class NoRecordsError(UsageError):
+    """A file is empty, or holds an empty list."""
+
+
 def json_records(text: Iterable[str], name: str) -> Iterator[Raw]:
     lines = enumerate(text, 1)
     filled = ((number, line) for number, line in lines if line.strip())
@@ -21,7 +25,7 @@ def json_records(text: Iterable[str], name: str) -> Iterator[Raw]:
     if head and not _is_object_line(head[0][1]) and not head[0][1].lstrip().startswith("["):
         head += islice(filled, 1)  # The first line of JSON Lines may itself be the broken one.
     if not head:
-        raise UsageError(f"{name}: the file is empty. Add at least one record.")
+        raise NoRecordsError(f"{name}: the file is empty. Add at least one record.")
     if _is_object_line(head[-1][1]):
         for count, (number, line) in enumerate(chain(head, filled), 1):
             yield Raw(decode_line(line), f"{name}, line {number}", count, source=name)
@@ -56,7 +60,7 @@ def _read_document(text: str, name: str) -> Iterator[Raw]:
     except RecordError as error:
         raise UsageError(f"{name}: {error}") from error
     if documents == [[]]:
-        raise UsageError(f"{name}: the list is empty. Add at least one record.")
+        raise NoRecordsError(f"{name}: the list is empty. Add at least one record.")
     values = chain.from_iterable(each if isinstance(each, list) else [each] for each in documents)
     for number, value in enumerate(values, 1):
         yield Raw(value, f"{name}, record {number}", number, source=name)

@@ -64,7 +64,7 @@ def find_layout(columns: Columns, names: Sequence[str], sample: Sequence[Row], s
     """Raises RecordError, naming the column that is missing."""
     require_text(columns, names)
     chosen, numbered = columns.chosen(names), _numbered(columns, names)
-    roles = _sided(columns, names)
+    roles = _roles_after_merge(columns, names)
     titled = settle_question(roles, chosen, names)
     plural = "answer" not in chosen and plain(roles.get("answer", "")).endswith((*_PLURALS, "list"))
     answers = [cell(row, roles.get("answer")) for row in sample]
@@ -109,7 +109,7 @@ def settle_question(roles: dict[str, str], chosen: Mapping[str, str], names: Ite
     return titled
 
 
-def _sided(columns: Columns, names: Sequence[str]) -> dict[str, str]:
+def _roles_after_merge(columns: Columns, names: Sequence[str]) -> dict[str, str]:
     """pandas ends the names that two joined tables share with _x and _y. The title shows which had the questions."""
     roles = columns.roles(names)
     first_y = next((at for at, name in enumerate(names) if name.endswith("_y")), None)
@@ -178,8 +178,8 @@ def _of_posts(
     roles: dict[str, str], columns: Columns, names: Sequence[str], sample: Sequence[Row], source: str, titled: bool
 ) -> Layout:
     if "uri" not in roles and "parent" not in roles:
-        ids = (roles[role] for role in ("post_id", "id", "url") if role in roles)
-        if name := next((each for each in ids if _repeats(sample, each) and _names_threads(sample, each, roles)), None):
+        repeating = (each for each in _ids(roles) if _repeats(sample, each))
+        if name := next((each for each in repeating if _names_threads(sample, each, roles)), None):
             roles["uri"] = name
         elif "question" not in roles and ("post_id" in roles or (_any_id(roles) and _named_for_answers(source))):
             roles["uri"] = _any_id(roles) or ""
@@ -287,8 +287,7 @@ def _of_answers(
 
 
 def _of_questions(roles: dict[str, str], sample: Sequence[Row]) -> Layout:
-    ids = [roles[role] for role in ("uri", "post_id", "id", "url") if role in roles]
-    if ids:
+    if ids := _ids(roles):
         roles["uri"] = next((each for each in ids if not _repeats(sample, each)), ids[0])
     roles.pop("order", None)
     return Layout("a question", roles)
@@ -331,8 +330,13 @@ def _grouped(pairs: Iterable[tuple[Hashable, str]]) -> Iterable[list[str]]:
     return groups.values()
 
 
+def _ids(roles: Mapping[str, str]) -> list[str]:
+    """The columns that may name a thread, the likeliest first."""
+    return [roles[role] for role in ("uri", "post_id", "id", "url") if role in roles]
+
+
 def _any_id(roles: Mapping[str, str]) -> str | None:
-    return next((roles[role] for role in ("uri", "post_id", "id", "url") if role in roles), None)
+    return next(iter(_ids(roles)), None)
 
 
 def _has_replies(roles: Mapping[str, str], sample: Sequence[Row]) -> bool:

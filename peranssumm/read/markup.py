@@ -140,7 +140,8 @@ def _from_html(text: str) -> str:
             continue  # It is the writer's own, as in "<sigh>".
         between, position = text[position : tag.start()], tag.end()
         if skipped:
-            depth += (-1 if closing else 1) if name == skipped else 0
+            if name == skipped:
+                depth += -1 if closing else 1
             skipped = skipped if depth else ""
             continue
         parts.append(_unescaped(between if preformatted else between.replace("\n", " ")))

@@ -46,7 +46,7 @@ def find_threads(raw: Raw, reading: Reading) -> Iterator[Item]:
             pending += [(each, "", links) for each in reversed(value)]
         elif isinstance(value, Mapping):
             here = raw if value is raw.value else replace(raw, value=value, where=f"{raw.where}, item {found + 1}")
-            item, inner = _opened(here, key, links, reading)
+            item, inner = _recognised(here, key, links, reading)
             pending += reversed(inner)
             if item:
                 found += 1
@@ -55,7 +55,7 @@ def find_threads(raw: Raw, reading: Reading) -> Iterator[Item]:
         yield raw
 
 
-def _opened(raw: Raw, key: str, links: dict[str, Any], reading: Reading) -> tuple[Item | None, list[Any]]:
+def _recognised(raw: Raw, key: str, links: dict[str, Any], reading: Reading) -> tuple[Item | None, list[Any]]:
     """The thread or the row that an object is, if either, and what is still to be searched within it."""
     columns, fields = reading.columns, raw.fields()
     replies, posts, own = _replies(fields, columns), _posts(fields, columns), _own_fields(fields, columns)
@@ -72,7 +72,7 @@ def _opened(raw: Raw, key: str, links: dict[str, Any], reading: Reading) -> tupl
         of_another and not titled and bool(roles.keys() & {"id", "answer_id"}) and "comments" not in fields
     )
     if posts is not None or (replies is not None and "question" in roles and not is_comment):
-        return _failing_alone(own, roles, replies or [], posts or [], raw, reading), []
+        return _thread_or_error(own, roles, replies or [], posts or [], raw, reading), []
     if has_text and not _holds_threads(fields, columns):
         row = own | {name: link for name, link in links.items() if link and not own.get(name)}
         if is_comment and of_another:
@@ -86,7 +86,7 @@ def _opened(raw: Raw, key: str, links: dict[str, Any], reading: Reading) -> tupl
     return None, [(inner, str(name), links) for name, inner in raw.value.items()]
 
 
-def _failing_alone(
+def _thread_or_error(
     own: Mapping[str, Any],
     roles: Mapping[str, str],
     replies: Sequence[Any],
@@ -106,7 +106,8 @@ def _failing_alone(
         opening.title = opening.title or first.title
         opening.kept = {**(first.kept or {}), **(opening.kept or {})}
     shown = ", ".join(f"{role}={roles[role]}" for role in ("question", "context") if role in roles)
-    reading.tally.took(raw.source, f"posts that hold their replies{shown and ', with '}{shown}")
+    layout = "posts that hold their replies"
+    reading.tally.took(raw.source, f"{layout}, with {shown}" if shown else layout)
     return thread
 
 

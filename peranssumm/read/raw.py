@@ -20,7 +20,7 @@ _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 
 @dataclass(frozen=True, slots=True)
 class Raw:
-    """One record before it is understood. `value` is a RecordError if it could not be decoded."""
+    """This is one record before it is understood. `value` is a RecordError if it could not be decoded."""
 
     value: Any
     where: str
@@ -33,9 +33,12 @@ class Raw:
         """The record's fields under lower-case names."""
         return self.cells if self.cells is not None and self.cells is self.value else lower_case(self.mapping())
 
-    def mapping(self) -> Mapping[Any, Any]:
+    def require_whole(self) -> None:
         if isinstance(self.value, RecordError):
             raise self.value
+
+    def mapping(self) -> Mapping[Any, Any]:
+        self.require_whole()
         if not isinstance(self.value, Mapping):
             raise RecordError(f"expected a JSON object, not {type(self.value).__name__}. Put each record in {{ }}.")
         return self.value
@@ -43,6 +46,16 @@ class Raw:
 
 def lower_case(fields: Mapping[Any, Any]) -> dict[str, Any]:
     return {str(key).strip().lower(): value for key, value in fields.items()}
+
+
+def without_nulls(fields: Mapping[str, Any]) -> dict[str, Any]:
+    """A data frame or a Parquet file gives each record every field that any of them has, as null."""
+    return {name: value for name, value in fields.items() if value is not None}
+
+
+def field_names(keep: Sequence[str]) -> Sequence[str]:
+    """One name alone must not be taken for a list of letters."""
+    return [keep] if isinstance(keep, str) else keep
 
 
 def kept_fields(fields: Mapping[str, Any], keep: Sequence[str]) -> dict[str, Any]:

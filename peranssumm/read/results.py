@@ -8,7 +8,7 @@ from typing import Any
 from peranssumm.errors import RecordError, listed
 from peranssumm.read.limits import require_within_limits
 from peranssumm.read.people import number_speakers
-from peranssumm.read.raw import FilePath, Raw, as_id, as_list, as_text, kept_fields
+from peranssumm.read.raw import FilePath, Raw, as_id, as_list, as_text, kept_fields, without_nulls
 from peranssumm.records import Point, Quote, Ranked, Rejected, Result, Span, Summary, Thread
 from peranssumm.schema import Schema, load_schema
 from peranssumm.text.nesting import check_nesting
@@ -22,7 +22,7 @@ def parse_result(raw: Raw, keep: Sequence[str] = ()) -> Result:
         record = raw.fields()
         uri = parse_uri(record, default=uri)
         where = f"{where} (uri {uri})"
-        return _with_findings(_thread(record, uri, keep), record)
+        return _with_findings(_thread(record, uri, keep), without_nulls(record))
     except RecordError as error:
         return Result(uri, "", (), error=f"{where}: {error}")
 
@@ -53,8 +53,8 @@ def _thread(record: Mapping[str, Any], uri: str, keep: Sequence[str]) -> Result:
     meta = dict(record["meta"]) if is_result(record) and isinstance(record.get("meta"), Mapping) else {}
     check_nesting([meta, *(answer_meta or ())])
     meta |= kept_fields(record, keep)
-    if authors and "author" in keep:
-        answer_meta = tuple({"author": name} for name in authors)
+    if authors and (field := next((each for each in keep if each.lower() == "author"), None)):
+        answer_meta = tuple({field: name} for name in authors)
     return Result(
         uri, question, answers, context, answer_ids, meta, speakers=speakers, parents=parents, answer_meta=answer_meta
     )
@@ -97,14 +97,14 @@ def _with_findings(thread: Result, record: Mapping[str, Any]) -> Result:
         return replace(
             thread,
             spans=None if spans is None else tuple(_span(thread, each) for each in spans),
-            summaries=None if summaries is None else {name: _summary(thread, of) for name, of in summaries.items()},
+            summaries=None if summaries is None else _summaries(thread, summaries),
             rejected=tuple(Rejected(**each) for each in record.get("rejected", ())),
-            models=dict(record.get("models", {})),
+            models=without_nulls(record.get("models", {})),
             seen_in_training=bool(record.get("seen_in_training")),
             error=as_text(record.get("error"), "error") or None,
             schema=_schema(record["schema"]) if record.get("schema") else None,
         )
-    except (KeyError, TypeError, ValueError, AttributeError) as error:
+    except (KeyError, TypeError, ValueError, AttributeError, OverflowError) as error:
         raise RecordError(
             f"its spans or summaries are not in the result format ({type(error).__name__}: {error}). "
             "Remove them, or run `peranssumm extract` on the original threads."
@@ -139,6 +139,10 @@ def _span(thread: Thread, given: Mapping[str, Any]) -> Span:
     )
 
 
+def _summaries(thread: Thread, given: Mapping[str, Any]) -> dict[str, Summary]:
+    return {name: _summary(thread, without_nulls(each)) for name, each in without_nulls(given).items()}
+
+
 def _summary(thread: Thread, given: Mapping[str, Any]) -> Summary:
     sources = tuple(map(int, given.get("sources", ())))
     if absent := [at for at in sources if not 0 <= at < len(thread.answers)]:
@@ -150,10 +154,9 @@ def _summary(thread: Thread, given: Mapping[str, Any]) -> Summary:
 
 
 def _point(thread: Thread, given: Mapping[str, Any]) -> Point:
-    quotes = tuple(Quote(**each) for each in given["quotes"])
-    point = Point(
-        as_text(given["text"], "text"), quotes, tuple(given.get("agree", ())), tuple(given.get("disagree", ()))
-    )
+    quotes = tuple(Quote(int(each["answer"]), int(each["start"]), int(each["end"])) for each in given["quotes"])
+    agree, disagree = (tuple(map(int, given.get(side) or ())) for side in ("agree", "disagree"))
+    point = Point(as_text(given["text"], "text"), quotes, agree, disagree)
     cited = all(answer in range(len(thread.answers)) for answer in (*point.supporters, *point.disagree))
     if not cited or not all(0 <= each.start < each.end <= len(thread.answers[each.answer]) for each in quotes):
         raise RecordError("a point cites a passage that is not in the answers. Run `peranssumm summarize` again.")

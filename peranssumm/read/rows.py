@@ -31,6 +31,7 @@ from peranssumm.read.roles import OF_ANSWERS, OF_THREADS, as_count, is_set, reas
 
 SAMPLE_ROWS = 2_000
 _ROWS_RECALLED = 200
+_THREAD_NUMBERS = count()  # One file may hold several tables, and their threads without ids must all stay apart.
 _OF_THREAD = re.compile(rf"^(?:post|{OF_THREADS.replace(' ', '|')})|(?:post|submission)$")
 _OF_ANSWER = re.compile(rf"^(?:{OF_ANSWERS.replace(' ', '|')})|^(?:score|ups|(?:up)?votes|likes|date|created.*)$")
 
@@ -81,7 +82,7 @@ class _Table:
         self.layout, self._roles, self._source, self._reading = layout, layout.roles, source, reading
         self._key, self._asked, self._has_text = "", ("", ""), False
         self._titles: set[str] = set()
-        self._runs, self._questions = count(), 0
+        self._questions = 0
         roles, key = layout.roles, layout.roles.get("uri") or layout.roles.get("question")
         self._of_threads = {name for name in reading.keep if _OF_THREAD.search(plain(name))}
         self._of_answers = {
@@ -98,14 +99,14 @@ class _Table:
         try:
             uri = bare_id(as_id(values.get("uri"), "uri"))
             if self.layout.row_is == "a thread":
-                raw.fields()
+                raw.require_whole()
                 return [self._thread(raw, row, values)]
             posts = self._post(values, uri, row) if self.layout.row_is == "a post" else self._pair(values, uri, row)
-            raw.fields()
+            raw.require_whole()  # A broken row is read first, so that the thread that it fails is known.
         except RecordError as error:
             if self.layout.row_is == "a thread":
                 return [replace(raw, value=error, uri=uri)]
-            self._key, self._has_text = uri or self._key or self._new_key(), True
+            self._key, self._has_text = uri or self._key or _new_key(), True
             posts = [Post("", self._key, error=str(error))]
         for post in posts:
             post.source, post.where = self._source, raw.where
@@ -181,7 +182,7 @@ class _Table:
         if uri or (post.opens and post.id and self._roles.keys() & {"uri", "parent"}):
             post.thread = uri or post.id
         elif not post.parent:
-            post.thread = self._new_key() if post.opens else self._key_of_title(title, post)
+            post.thread = _new_key() if post.opens else self._key_of_title(title, post)
         self._key, self._asked = post.thread, (title or self._asked[0], "")
         return [post]
 
@@ -214,7 +215,7 @@ class _Table:
         if self._key and (not any(asked) or (title == self._asked[0] and context in ("", self._asked[1]))):
             return self._key
         if not context and (self.layout.titled or not title):
-            return self._new_key()
+            return _new_key()
         return UNNAMED + hashlib.sha256(repr(asked).encode()).hexdigest()
 
     def _key_of_title(self, title: str, post: Post) -> str:
@@ -226,10 +227,11 @@ class _Table:
                 f"Name the threads' ids with --column uri=NAME, which may be the titles' column."
             )
         self._titles.add(title)
-        return self._new_key()
+        return _new_key()
 
-    def _new_key(self) -> str:
-        return f"{UNNAMED}{self._source} {id(self)} {next(self._runs)}"
+
+def _new_key() -> str:
+    return f"{UNNAMED}{next(_THREAD_NUMBERS)}"
 
 
 def _answer_list(value: Any, name: str) -> list[Any]:

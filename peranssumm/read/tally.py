@@ -17,6 +17,11 @@ class Tally:
     left_out: Counter[str] = field(default_factory=Counter)  # Its keys have "(s)" where a plural needs it.
     recurring: int = 0  # Ids that name different threads in different files.
     absent: int = 0  # Comments that the forum counts and that the export does not hold.
+    never_found: list[str] = field(default_factory=list)  # Fields that were to be kept, and that no thread has.
+
+    @property
+    def has_warnings(self) -> bool:
+        return bool(self.left_out.total() or self.recurring or self.absent or self.never_found)
 
     def took(self, source: str, layout: str) -> None:
         sources = self.layouts.setdefault(layout, [])
@@ -34,6 +39,8 @@ class Tally:
             sentences.append(f"Kept apart: the threads of {counted(self.recurring, 'id(s)')} used more than once.")
         if self.absent:
             sentences.append(f"Not in the export: {counted(self.absent, 'comment(s)')} that the forum counts.")
+        if self.never_found:
+            sentences.append(f"Not kept, since no thread has such a field: {listed(self.never_found)}.")
         return " ".join(sentences)
 
 

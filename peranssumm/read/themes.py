@@ -5,6 +5,7 @@ from typing import Any
 
 from peranssumm.errors import RecordError, UsageError
 from peranssumm.read.files import raw_records
+from peranssumm.read.json_records import NoRecordsError
 from peranssumm.read.raw import FilePath, Raw, as_id, as_list, as_text
 from peranssumm.records import GroupCount, Passage, Theme
 
@@ -13,7 +14,10 @@ ThemeSource = FilePath | Iterable[Theme | Mapping[str, Any]]
 
 def read_themes(source: ThemeSource) -> list[Theme]:
     """The themes of a file or an iterable, in their order."""
-    return [parse_theme(raw) for raw in raw_records(source)]
+    try:
+        return [parse_theme(raw) for raw in raw_records(source)]
+    except NoRecordsError:  # In a small forum, no point may recur.
+        return []
 
 
 def is_theme(raw: Raw) -> bool:

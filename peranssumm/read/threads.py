@@ -14,7 +14,7 @@ from peranssumm.read.files import data_files, given_paths, given_records, opened
 from peranssumm.read.joining import joined
 from peranssumm.read.objects import read_objects
 from peranssumm.read.posts import Item, Post, Reading
-from peranssumm.read.raw import FilePath, Raw, as_id, as_list
+from peranssumm.read.raw import FilePath, Raw, as_id, as_list, field_names
 from peranssumm.read.readers import reader_of
 from peranssumm.read.results import parse_result
 from peranssumm.read.roles import USUAL
@@ -44,7 +44,7 @@ def read_threads(
     """
     if raw and clean:
         raise UsageError("--raw and --clean contradict each other. Give one of them.")
-    reading = Reading(Columns(USUAL, columns), keep, tally or Tally(), raw, clean)
+    reading = Reading(Columns(USUAL, columns), field_names(keep), tally or Tally(), raw, clean)
     return _threads(_items(source, reading), reading, logged=tally is None)
 
 
@@ -71,42 +71,52 @@ def _file_items(path: Path, in_folder: bool, reading: Reading) -> Iterator[Item]
 
 
 def _threads(items: Iterator[Item], reading: Reading, logged: bool) -> Iterator[Result]:
-    tally = reading.tally
-    seen: dict[str, int] = {}
+    tally, repeats = reading.tally, _Repeats(reading.tally)
+    tally.never_found = list(reading.keep)
     for number, item in enumerate(joined(items, reading), 1):
         if isinstance(item, Raw):
             thread = _own(replace(item, number=number), reading)
-        elif distinct := _distinct(assemble(item, number, reading), item[0].source, seen, tally):
+        elif distinct := repeats.distinct(assemble(item, number, reading), item[0].source):
             thread = distinct
         else:
             continue
         tally.threads += 1
         tally.answers += len(thread.answers)
         tally.results += thread.spans is not None
+        if tally.never_found:
+            kept = {name.lower() for fields in (thread.meta, *(thread.answer_meta or ())) for name in fields}
+            tally.never_found = [name for name in tally.never_found if name.lower() not in kept]
         yield thread
     if tally.layouts and not tally.threads:
         raise UsageError(f"the input holds no thread. {' '.join(tally.layout_lines()[:3])} Check the path.")
     if logged:
-        level = logging.WARNING if tally.left_out.total() or tally.absent or tally.recurring else logging.INFO
+        level = logging.WARNING if tally.has_warnings else logging.INFO
         logging.getLogger("peranssumm").log(level, " ".join([*tally.layout_lines()[:3], tally.count_line()]))
 
 
-def _distinct(thread: Result, source: str, seen: dict[str, int], tally: Tally) -> Result | None:
+class _Repeats:
     """A scraper may save one thread twice, and two exports may give one id to different threads."""
-    content, uri = hash((thread.question, thread.context, thread.answers)), thread.uri
-    if seen.get(uri) == content and not thread.error:
-        tally.left_out["repeated thread(s)"] += 1
-        return None
-    if uri in seen:
-        uri = f"{Path(source).name}:{uri}"
-    if uri in seen:
-        uri = f"{uri}:{tally.threads + 1}"
-    if len(seen) < _URIS_RECALLED:
-        seen[uri] = content
-    if uri == thread.uri:
-        return thread
-    tally.recurring += 1
-    return replace(thread, uri=uri)
+
+    def __init__(self, tally: Tally) -> None:
+        self._tally, self._uris, self._hashes = tally, set[str](), set[int]()
+
+    def distinct(self, thread: Result, source: str) -> Result | None:
+        """The thread under a uri that no other has, or None if it is a copy."""
+        uri, content = thread.uri, hash((thread.uri, thread.question, thread.context, thread.answers))
+        if content in self._hashes and not thread.error:
+            self._tally.left_out["repeated thread(s)"] += 1
+            return None
+        if uri in self._uris:
+            uri = f"{Path(source).name}:{uri}"
+        if uri in self._uris:
+            uri = f"{uri}:{self._tally.threads + 1}"
+        if len(self._uris) < _URIS_RECALLED:
+            self._uris.add(uri)
+            self._hashes.add(content)
+        if uri == thread.uri:
+            return thread
+        self._tally.recurring += 1
+        return replace(thread, uri=uri)
 
 
 def _own(raw: Raw, reading: Reading) -> Result:

@@ -391,3 +391,14 @@ def test_any_json_gives_threads_or_a_message(given_values):
         assert str(error)
     else:
         assert all(json.dumps(each.to_dict()) for each in threads)
+
+
+def test_rows_without_ids_stay_apart_when_other_records_stand_between_them():
+    rows = [{"title": f"Title {number}", "reply": "Rest"} for number in range(30)]
+    given = [each for row in rows for each in (row, {"question": "Own?", "answers": ["Ice"]})]
+    assert [each.question for each in read_threads(given)] == [each.get("title", "Own?") for each in given]
+
+
+def test_a_thread_that_shares_its_id_and_was_saved_twice_counts_once():
+    given = [{"id": "1", "title": title, "comments": [{"body": "Rest"}]} for title in ("Knee?", "Cough?", "Cough?")]
+    assert [each.question for each in read_threads(given)] == ["Knee?", "Cough?"]
