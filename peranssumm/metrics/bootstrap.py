@@ -10,7 +10,7 @@ RESAMPLES = 1_000
 
 @dataclass(frozen=True, slots=True)
 class Difference:
-    """One system's figure less another's, its 95% interval, and the two-sided p-value of no difference."""
+    """A difference is one system's figure less another's, with its 95% interval and two-sided p-value."""
 
     value: float
     low: float
@@ -20,8 +20,8 @@ class Difference:
 
 def resamples(size: int) -> Iterator[np.ndarray]:
     """How often each record is drawn. The draws depend on the size alone, which is what pairs two systems."""
-    chance = np.random.default_rng(0)
-    return (np.bincount(chance.integers(size, size=size), minlength=size).astype(float) for _ in range(RESAMPLES))
+    generator = np.random.default_rng(0)
+    return (np.bincount(generator.integers(size, size=size), minlength=size).astype(float) for _ in range(RESAMPLES))
 
 
 def interval(drawn: np.ndarray) -> tuple[float, float]:

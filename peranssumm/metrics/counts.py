@@ -8,6 +8,8 @@ from typing import Any
 
 @dataclass(frozen=True, slots=True)
 class Counts:
+    """These counts of matched, predicted and gold items give precision, recall and F1."""
+
     matched: int = 0
     predicted: int = 0
     gold: int = 0
@@ -26,7 +28,7 @@ class Counts:
 
 
 def shared_count(ours: Counter[Any], theirs: Counter[Any]) -> int:
-    """`(ours & theirs).total()`, several times as fast."""
+    """This equals `(ours & theirs).total()`, and is several times as fast."""
     common = ours.keys() & theirs.keys()
     return sum(map(min, map(ours.__getitem__, common), map(theirs.__getitem__, common)))
 

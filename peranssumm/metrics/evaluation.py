@@ -9,7 +9,7 @@ from peranssumm.metrics.neural import NEURAL
 from peranssumm.metrics.pairing import DOCUMENT_NAMES
 from peranssumm.metrics.rouge import unreadable
 from peranssumm.metrics.scores import Scores
-from peranssumm.records import Labelled
+from peranssumm.records import Labelled, text_fingerprint
 
 OF_SPANS = ("spans", "answers")
 WITHOUT_MODELS = (*OF_SPANS, "rouge", "meteor", "bleu")
@@ -40,6 +40,13 @@ def score(evaluator: Evaluator, asked: Sequence[str] | None) -> Scores:
     if scores.seen:
         records = "documents" if evaluator.names == DOCUMENT_NAMES else "threads"
         notes.append(f"The model was trained on {scores.seen} of these {scores.threads} {records}.")
+    if evaluator.names != DOCUMENT_NAMES and (
+        unlike := [gold.uri for ours, gold in evaluator.pairs if _differ(ours, gold)]
+    ):
+        notes.append(
+            f"The predictions and the gold file have different answers under uri {listed(unlike)}. "
+            "Check that they are the same threads."
+        )
     if repeating := [
         ours.uri for ours, _ in evaluator.pairs if any(len(set(each)) < len(each) for each in ours.quotes.values())
     ]:
@@ -52,6 +59,14 @@ def score(evaluator: Evaluator, asked: Sequence[str] | None) -> Scores:
     return scores
 
 
+def _differ(predicted: Labelled, gold: Labelled) -> bool:
+    """Threads without ids are numbered by their place, so two files may give one uri to different threads."""
+    ours, theirs = predicted.thread.answers, gold.thread.answers
+    if not ours or not theirs or ours == theirs:
+        return False
+    return text_fingerprint("".join(ours)) != text_fingerprint("".join(theirs))
+
+
 def _unreadable(predicted: Labelled, gold: Labelled) -> bool:
     return any(map(unreadable, (*predicted.summaries.values(), *gold.summaries.values())))
 
@@ -61,6 +76,8 @@ def _applicable(evaluator: Evaluator, metrics: list[str], insisted: bool) -> tup
     notes = []
     if evaluator.names == DOCUMENT_NAMES:
         metrics = [name for name in metrics if name not in OF_SPANS]
+        if not metrics:
+            notes.append("Nothing was scored: documents have no spans. Choose other --metrics, such as rouge.")
     if "answers" in metrics and all(each.spans is None for each in gold):
         metrics.remove("answers")
         notes.append("Answer-level F1 was skipped: the gold file has no answers.")

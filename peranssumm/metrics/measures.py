@@ -17,13 +17,17 @@ SummaryStatistics = Callable[[Sequence[tuple[str, str]]], Sequence[Sequence[floa
 
 @dataclass(frozen=True, slots=True)
 class Measured:
+    """A measured metric holds its statistics, and knows how their sums become figures."""
+
     signature: str
-    statistics: np.ndarray  # Thread, perspective, statistic.
-    reduce: Callable[[np.ndarray], dict[str, float]]  # From sums with a row a perspective.
+    statistics: np.ndarray  # Its axes are the thread, the perspective and the statistic.
+    reduce: Callable[[np.ndarray], dict[str, float]]  # It is given sums, with a row for each perspective.
 
 
 @dataclass(frozen=True, slots=True)
 class Evaluator:
+    """An evaluator measures one system's predictions, each paired with its gold record."""
+
     pairs: Sequence[Pair]
     names: Sequence[str]
     neural: NeuralMetrics
@@ -64,7 +68,7 @@ class Evaluator:
         metric = self.neural.load(part)
         if part == "bertscore":
             return self._mean(metric.key, f"{metric.signature}|idf:no|rescaled:no", metric.score)
-        key = metric.key + "_source" * (self.against == "source")
+        key = f"{metric.key}_source" if self.against == "source" else metric.key
         return self._mean(key, f"{metric.signature}|against:{self.against}", metric.score, self.against)
 
     def _mean(self, key: str, signature: str, score: ScorePairs, against: str = "reference") -> Measured:
@@ -81,12 +85,8 @@ class Evaluator:
             for column, name in enumerate(self.names):
                 if name in gold.summaries:
                     places.append((row, column))
-                    texts.append(
-                        (
-                            predicted.summaries.get(name, ""),
-                            _source(gold) if against == "source" else gold.summaries[name],
-                        )
-                    )
+                    target = _source(gold) if against == "source" else gold.summaries[name]
+                    texts.append((predicted.summaries.get(name, ""), target))
         found = np.array(statistics(texts), float)
         table = np.zeros((len(self.pairs), len(self.names), found.shape[1]))
         table[tuple(zip(*places, strict=True))] = found

@@ -63,5 +63,7 @@ def treebank_words(text: str) -> list[str]:
 def _tokens(piece: str, follows: bool, goes_on: bool) -> list[str]:
     if (plain := _PLAIN.fullmatch(piece.lower())) and not (goes_on and plain[2] == "."):
         return list(filter(None, plain.groups()))
-    tokens = word_tokenize("x " * follows + piece + " x" * goes_on, preserve_line=True)
-    return [token.lower() for token in tokens[follows : len(tokens) - goes_on]]
+    # A dummy word stands for the rest of the sentence on either side.
+    before, after = ["x"] if follows else [], ["x"] if goes_on else []
+    tokens = word_tokenize(" ".join([*before, piece, *after]), preserve_line=True)
+    return [token.lower() for token in tokens[len(before) : len(tokens) - len(after)]]

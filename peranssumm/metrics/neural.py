@@ -36,13 +36,15 @@ NEURAL = {
 
 @dataclass(frozen=True, slots=True)
 class NeuralMetric:
+    """A loaded metric has the key and the signature under which its scores are reported."""
+
     key: str
     signature: str
     score: ScorePairs
 
 
 class NeuralMetrics:
-    """Loads each model when it is first needed, and keeps it for every file that is scored."""
+    """This loads each model when it is first needed, and keeps it for every file that is scored."""
 
     def __init__(self, models: Mapping[str, str], precision: str) -> None:
         if unknown := [role for role in models if role not in PUBLISHED]:

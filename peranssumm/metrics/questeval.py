@@ -24,8 +24,10 @@ _MAX_INPUT, _MAX_OUTPUT = 512, 19
 
 
 class QuestEval:
+    """This scores pairs of texts by how well each answers the questions that are written about the other."""
+
     def __init__(self, models: Mapping[str, str], precision: str) -> None:
-        self._client, self._answerer = (_TextToText(models[f"questeval-{role}"]) for role in ("qg", "qa"))
+        self._questioner, self._answerer = (_TextToText(models[f"questeval-{role}"]) for role in ("qg", "qa"))
         self._likeness = BertScore(models["questeval-bertscore"], precision)
         with needs_extra("questeval"):
             import spacy
@@ -39,7 +41,7 @@ class QuestEval:
     def __call__(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
         directions = [each for pair in pairs if all(pair) for each in (pair, pair[::-1])]
         answers = {text: self.answers_in(text) for text in dict.fromkeys(text for text, _ in directions)}
-        questions = self._client(f"sv1 </s> {answer} </s> {text}" for text in answers for answer in answers[text])
+        questions = self._questioner(f"sv1 </s> {answer} </s> {text}" for text in answers for answer in answers[text])
         prompts = {
             (text, other): [
                 (answer, f"{questions[f'sv1 </s> {answer} </s> {text}'][0]} </s> {other}") for answer in answers[text]
@@ -80,7 +82,7 @@ class _TextToText:
 
     @torch.inference_mode()
     def __call__(self, prompts: Iterable[str]) -> dict[str, tuple[str, float]]:
-        """Each distinct prompt's greedy reply, and the chance that it does not open as "unanswerable" does."""
+        """Each distinct prompt's greedy reply, and the probability that it does not open as "unanswerable" does."""
         distinct, replies = list(dict.fromkeys(prompts)), dict[str, tuple[str, float]]()
         for batch in like_lengths([min(len(each) // 4, _MAX_INPUT) for each in distinct], BATCH_TOKENS):
             texts = [distinct[at] for at in batch]

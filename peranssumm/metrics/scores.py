@@ -16,7 +16,7 @@ WORST = 5
 
 
 class Scores(dict[str, float]):
-    """Figures under the official scorer's keys. `notes` says what was skipped or looks wrong."""
+    """Scores are figures under the official scorer's keys. `notes` says what was skipped or looks wrong."""
 
     def __init__(
         self, pairs: Sequence[Pair], names: Sequence[str], measured: Mapping[str, Measured], notes: list[str]

@@ -31,7 +31,7 @@ def zero_shot(model: Entailment, pairs: Sequence[tuple[str, str]]) -> list[float
 
 
 class Convolution:
-    """The trained layer over each summary sentence's histogram of entailment."""
+    """This is SummaC's trained layer over each summary sentence's histogram of entailment."""
 
     def __init__(self, model: Entailment, layer: str) -> None:
         self._model = model

@@ -7,7 +7,7 @@ import sacrebleu
 from hypothesis import given
 from hypothesis import strategies as st
 from rouge_score.rouge_scorer import RougeScorer
-from support import LABELLED, REPORTS, cli, write_lines
+from support import LABELLED, REPORTS, cli, marked, write_lines
 
 from peranssumm import UsageError, condense, evaluate, evaluate_each, summarize
 from peranssumm.metrics import bleu, meteor, rouge
@@ -187,3 +187,18 @@ def test_rouge_says_when_it_cannot_read_the_script(text, told):
     scores = evaluate([entry("1", text)], [entry("1", text)], metrics="rouge")
     assert scores["ROUGE1"] == (0 if told else 1)
     assert any("only Latin letters" in note for note in scores.notes) == told
+
+
+def test_other_threads_under_the_same_uri_are_pointed_out():
+    def notes(answer):
+        return " ".join(
+            evaluate([marked("CAUSE", answer)], [marked("CAUSE", "It is the cold.")], metrics="spans").notes
+        )
+
+    assert "different answers under uri 1" in notes("It is your age.")
+    assert not notes("It is  the cold.\n")
+
+
+def test_asking_for_the_spans_of_documents_says_why_there_is_no_score():
+    documents = [{"source": "It hurts.", "summary": "Why?", "reference": "Why?"}]
+    assert "documents have no spans" in evaluate(documents, documents, metrics="spans").notes[0]

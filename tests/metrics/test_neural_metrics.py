@@ -146,3 +146,17 @@ def test_all_prints_the_leaderboard_and_skips_what_cannot_be_had(corpus, tiny, c
     )
     with pytest.raises(UsageError, match="cannot load"):
         evaluate(LABELLED, LABELLED, metrics="questeval", metric_models=models)
+
+
+def test_bertscore_reads_the_layers_that_the_package_does():
+    from peranssumm.metrics import bertscore
+
+    published = pytest.importorskip("bert_score").utils.model2layers
+    assert {name: bertscore._chosen_layer(f"owner/{name}") for name in bertscore._LAYERS}.items() <= published.items()
+    assert bertscore._chosen_layer("hub/models--FacebookAI--roberta-large/snapshots/722cf37") == 17
+
+
+def test_bertscore_adds_no_layer_to_a_model_that_is_named_like_a_deeper_one(tiny, tmp_path):
+    copy = shutil.copytree(tiny("Bert"), tmp_path / "small-bert-base-uncased")
+    named, plain = (scored(PAIRS[:1], "bertscore", bertscore=each) for each in (copy, tiny("Bert")))
+    assert list(named.values()) == list(plain.values())
