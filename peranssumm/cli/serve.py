@@ -34,11 +34,14 @@ def serve(
     key = {"VLLM_API_KEY": os.environ["PERANSSUMM_API_KEY"]} if os.environ.get("PERANSSUMM_API_KEY") else {}
     with running(command, port, {"VLLM_NO_USAGE_STATS": "1", **os.environ, **key}) as server:
         say("The server is ready; Ctrl-C stops it. Use it with:")
-        targets: list[Path | None] = [*(adapter or ())] or [None]
-        for each in targets:
-            manifest = find_manifest(each)
-            stage = "summarize" if manifest and manifest.kind == "summarizer" else "extract"
-            name = model if each is None else str(each) if manifest else each.resolve().name
+        for stage, name in [_use_of(each) for each in adapter or ()] or [("extract", model)]:
             usage = ["peranssumm", stage, "INPUT", "--base-url", f"http://{HOST}:{port}/v1", "--model", name]
             print(shlex.join(usage), flush=True)
         raise typer.Exit(2 if server.wait() else 0)
+
+
+def _use_of(adapter: Path) -> tuple[str, str]:
+    """The command that an adapter is for, and what to give it as --model."""
+    if manifest := find_manifest(adapter):
+        return "summarize" if manifest.kind == "summarizer" else "extract", str(adapter)
+    return "extract", adapter.resolve().name

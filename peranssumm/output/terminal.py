@@ -137,4 +137,6 @@ def figure_table(corner: str, columns: Mapping[str, Mapping[str, float | str | N
 def _figure(value: float | str | None) -> str:
     if isinstance(value, str):
         return value
-    return "-" if value is None else f"{value:,}" if isinstance(value, int) else f"{value:.4f}"
+    if value is None:
+        return "-"
+    return f"{value:,}" if isinstance(value, int) else f"{value:.4f}"

@@ -43,7 +43,7 @@ class Report:
 def split_report(text: str, kind: Kind | None = None) -> Report:
     """Without a summary section, all of the text is the source. The kind is told from the titles if not given."""
     text = text.replace("\r\n", "\n").replace("\r", "\n")
-    kind = kind or ("discharge" if _IS_DISCHARGE.search(text) else "echo" if _IS_ECHO.search(text) else "radiology")
+    kind = kind or _kind_of(text)
     # Above this line stand the order and the provisional readings, which are summaries too.
     if kind == "radiology" and (final := _FINAL_REPORT.search(text)):
         text = text[final.end() :]
@@ -59,6 +59,12 @@ def split_report(text: str, kind: Kind | None = None) -> Report:
     # Ruled lines and the line breaks of a fixed-width page mean nothing.
     source, summary = (" ".join(re.sub("_{10,}", " ", " ".join(parts[name])).split()) for name in ("source", "summary"))
     return Report(source, summary)
+
+
+def _kind_of(text: str) -> Kind:
+    if _IS_DISCHARGE.search(text):
+        return "discharge"
+    return "echo" if _IS_ECHO.search(text) else "radiology"
 
 
 def _titles(kind: Kind) -> re.Pattern[str]:

@@ -29,7 +29,9 @@ warnings.filterwarnings("ignore", "`gradient_checkpointing` is deprecated")
 def precision(recipe: BaseRecipe) -> str:
     if recipe.precision != "auto":
         return recipe.precision
-    return "bf16" if has_native_bfloat16() else "fp16" if torch.cuda.is_available() else "fp32"
+    if has_native_bfloat16():
+        return "bf16"
+    return "fp16" if torch.cuda.is_available() else "fp32"
 
 
 def frozen_dtype(recipe: BaseRecipe) -> torch.dtype:
