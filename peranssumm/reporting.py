@@ -10,6 +10,7 @@ from peranssumm.output.page.content import perspectives_in
 from peranssumm.output.page.gold import Gold
 from peranssumm.output.page.html import Page, build_page
 from peranssumm.output.page.themes import Locator
+from peranssumm.parallel import in_order
 from peranssumm.read.labels import LabelSource, read_labelled
 from peranssumm.read.themes import ThemeSource, read_themes
 from peranssumm.records import Result, Theme
@@ -43,20 +44,23 @@ def make_report(
     if by:
         Groups.by(by, [each for each in results if each.answers])
 
-    results = _summarized(results, schema, progress)
+    completed = _completed(results, schema, themes is True, progress)
+    results = [result for result, _ in completed]
     if results and all(each.error and each.spans is None for each in results):
         raise UsageError(
             "every thread failed, so there is nothing to show. To use another model, run `peranssumm summarize` "
             f"and give its results. The first failure: {results[0].error}"
         )
     # Another model may have read other languages, but themes are found only in English.
-    foreign = set() if themes is False else {each.uri for each in results if each.spans and other_language(each)}
+    read = [] if themes is False else [each for each in results if each.spans is not None]
+    foreign = {each.uri for each in read if other_language(each)}
     foreign -= {passage.uri for theme in given for passage in theme.for_}
     if themes is True:
         from peranssumm.theming.finding import ThemeFinder
 
-        readable = [each for each in results if each.spans is not None and each.uri not in foreign]
-        given = ThemeFinder().find(readable, progress=progress)
+        given = ThemeFinder().find_among(
+            [(result, own) for result, own in completed if own and result.uri not in foreign]
+        )
     return build_page(results, schema, themes=given, unthemed=foreign, gold=labels, by=by, title=title)
 
 
@@ -67,17 +71,30 @@ def _given_themes(source: ThemeSource, results: Sequence[Result]) -> list[Theme]
     return themes
 
 
-def _summarized(results: Sequence[Result], schema: Schema, progress: Progress | None) -> list[Result]:
-    """Spans and summaries that are there already are kept, whichever model made them."""
+def _completed(
+    results: Sequence[Result], schema: Schema, finds_themes: bool, progress: Progress | None
+) -> list[tuple[Result, list[Any]]]:
+    """Each result with its summaries and, for themes, its statements. The encoder reads a thread once for both.
 
-    def is_waiting(result: Result) -> bool:
+    Spans and summaries that are there already are kept, whichever model made them.
+    """
+
+    def needs_summaries(result: Result) -> bool:
         return result.summaries is None and not result.error and set(perspectives_in(result)) <= set(schema.names)
 
-    waiting = list(filter(is_waiting, results))
-    if not waiting:
-        return list(results)
+    if not finds_themes and not any(map(needs_summaries, results)):
+        return [(each, []) for each in results]
     from peranssumm.build import Builder
+    from peranssumm.theming.statements import statements_of
 
-    running = Builder("summarize", Options.of("summarize", {"schema": schema})).pipeline().run(waiting)
-    done = iter(list(progress(running, len(waiting)) if progress else running))
-    return [next(done) if is_waiting(each) else each for each in results]
+    pipeline = Builder("summarize", Options.of("summarize", {"schema": schema})).pipeline()
+
+    def complete(result: Result) -> tuple[Result, list[Any]]:
+        if just_read := needs_summaries(result):
+            result = pipeline.process(result)
+        if finds_themes and result.spans and not other_language(result):
+            return result, statements_of(result, just_read=just_read)
+        return result, []
+
+    running = in_order(complete, results, pipeline.workers)
+    return list(progress(running, len(results)) if progress else running)

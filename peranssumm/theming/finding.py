@@ -46,7 +46,10 @@ class ThemeFinder:
         if by:
             Groups.by(by, [each for each in given if each.answers])  # A wrong field stops the run before it is slow.
         reading = in_order(self._read, given, cores())
-        read = list(progress(reading, len(given)) if progress else reading)
+        return self.find_among(list(progress(reading, len(given)) if progress else reading), by, codes)
+
+    def find_among(self, read: Sequence[Read], by: str | None = None, codes: Sequence[Code] | None = None) -> Themes:
+        """The themes of results whose statements have been read already."""
         threads = [result for result, _ in read if result.spans is not None]
         errors = [result.error for result, _ in read if result.spans is None and result.error]
         if errors and not threads:
