@@ -15,6 +15,7 @@ from peranssumm.records import Document, Result, Themes
 from peranssumm.schema import Schema, load_schema
 
 if TYPE_CHECKING:
+    from peranssumm.build import Builder
     from peranssumm.checking.audit import Audit
     from peranssumm.metrics.scores import Scores
     from peranssumm.output.page.html import Page
@@ -53,7 +54,9 @@ def summarize(
 
     Takes the same input as `extract`, or its results, and the `summarize` command's options.
     """
-    return _run("summarize", read_threads(threads, keep=keep, columns=columns, raw=raw, clean=clean), options)
+    builder = _builder("summarize", options)
+    results = builder.adopt_schema(read_threads(threads, keep=keep, columns=columns, raw=raw, clean=clean))
+    return builder.pipeline().run(results)
 
 
 def themes(
@@ -71,11 +74,10 @@ def themes(
     `by` names a field to compare. `codebook` is a file, or a list of names or of dicts with a table's columns.
     With `base_url` or `model`, a language model names the themes and confirms doubtful members.
     """
-    from peranssumm.build import Builder
-
-    builder = Builder("themes", Options.of("themes", options))
+    builder = _builder("themes", options)
     codes = None if codebook is None else read_codebook(codebook)
     threads = read_threads(results, keep=[by] if by else (), columns=columns, raw=raw, clean=clean)
+    threads = builder.adopt_schema(threads)
     return builder.pipeline().find(threads, by, codes)
 
 
@@ -141,10 +143,8 @@ def evaluate_each(
     for name, value, choices in (("against", against, Against), ("precision", precision, Precision)):
         if value not in get_args(choices):
             raise UsageError(f"{name} must be one of {listed(get_args(choices))}.")
-    neural, asked = (
-        NeuralMetrics(metric_models or {}, precision),
-        metrics.split(",") if isinstance(metrics, str) else metrics,
-    )
+    neural = NeuralMetrics(metric_models or {}, precision)
+    asked = metrics.split(",") if isinstance(metrics, str) else metrics
     paired, names = read_pairs(systems, gold, schema)
     return [score(Evaluator(pairs, names, neural, against), asked) for pairs in paired]
 
@@ -181,6 +181,10 @@ Result.notebook_view = _notebook_view
 
 
 def _run(command: Command, records: Iterable[Record], options: dict[str, Any]) -> Iterator[Record]:
+    return _builder(command, options).pipeline().run(records)
+
+
+def _builder(command: Command, options: dict[str, Any]) -> "Builder":
     from peranssumm.build import Builder
 
-    return Builder(command, Options.of(command, options)).pipeline().run(records)
+    return Builder(command, Options.of(command, options))

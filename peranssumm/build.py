@@ -1,8 +1,9 @@
 """Turns options into a pipeline. `kinds.py` says which stages each kind of model can serve."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
+from itertools import chain, islice
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -16,7 +17,7 @@ from peranssumm.options import RERANKING, SELECTION, Command, Options, flag
 from peranssumm.parallel import cores
 from peranssumm.pipeline import DocumentPipeline, ThreadPipeline
 from peranssumm.read.labels import read_labelled
-from peranssumm.records import Labelled, Span, Thread
+from peranssumm.records import Labelled, Result, Span, Thread
 from peranssumm.reranking.reranker import Reranker, packaged_reranker
 from peranssumm.schema import Schema, load_schema
 from peranssumm.stages import Extractor
@@ -67,6 +68,7 @@ class Builder:
 
         manifests = [each.manifest for each in (self._model, self._classifier) if each and each.manifest]
         self.schema = load_schema(options.perspectives or (manifests[0].schema if manifests else None))
+        self._schema_is_named = bool(options.perspectives or manifests)
         if command == "extract" and not self._model and not options.extractor:
             manifests.append(load_manifest(embedded_directory()))
         for manifest in manifests:
@@ -80,6 +82,17 @@ class Builder:
     def uses_torch(self) -> bool:
         local = None if self.options.base_url else self._model
         return any(each.kind.uses_torch for each in (local, self._classifier, self._reranker) if each)
+
+    def adopt_schema(self, threads: Iterable[Result]) -> Iterator[Result]:
+        """Take the schema that results carry, unless an option or a trained model names one. Gives them back."""
+        waiting = iter(threads)
+        if self.command == "extract" or self._schema_is_named:
+            return waiting
+        first = list(islice(waiting, 1))
+        if first and first[0].schema:
+            self.schema = first[0].schema
+            self.options = self.options.model_copy(update={"perspectives": self.schema})
+        return chain(first, waiting)
 
     def pipeline(self, default_cache: Path | None = None) -> Any:
         """The command's pipeline. A language model keeps its replies in `default_cache` unless --cache is given."""

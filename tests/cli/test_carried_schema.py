@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 from scripted_server import completion, serving
-from support import EXAMPLES, THREADS, cli, write_lines
+from support import EXAMPLES, THREADS, cli, records, write_lines
 
 import peranssumm
 
@@ -38,3 +38,17 @@ def test_only_a_schema_of_the_users_own_is_carried(results):
 def test_a_damaged_schema_is_named(results):
     with pytest.raises(peranssumm.UsageError, match='"schema" is damaged'):
         list(peranssumm.check([results[0].to_dict() | {"schema": {"perspectives": 3}}]))
+
+
+def test_summarize_needs_no_schema(results, tmp_path):
+    path = write_lines(tmp_path / "results.jsonl", [each.to_dict() for each in results])
+    named = [each.to_dict() for each in peranssumm.summarize(results, schema=SCHEMA)]
+    assert all(each["summaries"] and each["schema"] for each in named)
+    assert [each.to_dict() for each in peranssumm.summarize(results)] == named
+    assert records(cli("summarize", path).stdout) == named
+
+
+def test_a_schema_that_is_named_takes_the_place_of_the_one_carried(results):
+    assert (
+        "is not one of the perspectives" in next(peranssumm.summarize(results, schema=peranssumm.load_schema())).error
+    )
