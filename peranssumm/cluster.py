@@ -1,6 +1,7 @@
 """Runs the pipeline on Ray Data, over shards in a folder that every node can reach."""
 
 import hashlib
+import json
 import logging
 import os
 import secrets
@@ -46,7 +47,7 @@ def run_on_ray(
     if not (is_vacant(out) or (out / _WORK).is_dir()):
         raise UsageError(f"{out} is neither empty nor the folder of an earlier --ray run. Give -o a new folder.")
     with folder_for(out, inputs), _connected(address) as ray:
-        if waiting := _write_shards(records, out, signature, outcome):
+        if waiting := _write_shards(records, out, signature, outcome, retry_failed=builder.prompted):
             reports = _dataset(ray, builder, out, waiting, _homes(address))
             for report in reports.iter_rows():
                 if report["stopped"]:
@@ -79,8 +80,7 @@ class _Worker:
                 draft = work / "input" / uuid.uuid4().hex
                 draft.write_bytes(b"".join(json_line(each.to_dict()) for each in results))
                 draft.replace(self._out / shard["name"])
-                if not errors:
-                    (work / "done" / shard["name"]).write_text(shard["digest"])
+                (work / "done" / shard["name"]).write_text(shard["digest"])
         except UsageError as error:
             self._stopped = str(error)
         return {"stopped": self._stopped, "errors": "\0".join(errors)}
@@ -100,9 +100,9 @@ def _tries_path(out: Path, name: str) -> Path:
 
 
 def _write_shards(
-    records: Iterable[Result | Document], out: Path, signature: str, outcome: Outcome
+    records: Iterable[Result | Document], out: Path, signature: str, outcome: Outcome, *, retry_failed: bool = False
 ) -> list[dict[str, str]]:
-    """Those still to do. A shard is done if it came out without errors from the same records and options."""
+    """Returns those still to do. A shard is done if it came from the same records and options."""
     work, waiting, names = out / _WORK, [], set[str]()
     for part in ("input", "done"):
         (work / part).mkdir(parents=True, exist_ok=True)
@@ -113,8 +113,11 @@ def _write_shards(
         digest, done = hashlib.sha256(signature.encode() + content).hexdigest(), work / "done" / name
         outcome.records += len(shard)
         if (out / name).is_file() and done.is_file() and done.read_text() == digest:
-            outcome.resumed += len(shard)
-            continue
+            errors = _errors_in(out / name)
+            if not (errors and retry_failed):
+                outcome.resumed += len(shard)
+                outcome.errors += errors
+                continue
         for stale in (done, out / name, _tries_path(out, name)):
             stale.unlink(missing_ok=True)
         (work / "input" / name).write_bytes(content)
@@ -123,6 +126,11 @@ def _write_shards(
         if path.name not in names:
             path.unlink()
     return waiting
+
+
+def _errors_in(shard: Path) -> list[str]:
+    with shard.open("rb") as lines:
+        return [error for line in lines if b'"error"' in line and (error := json.loads(line).get("error"))]
 
 
 def _dataset(ray: Any, builder: Builder, out: Path, shards: list[dict[str, str]], homes: dict[str, str]) -> Any:

@@ -92,7 +92,7 @@ class ThreadPipeline:
         return replace(result, schema=(result.schema or own) if result.error else own)
 
     def _process(self, result: Result) -> Result:
-        if result.error and not self._can_retry(result):
+        if result.error and not self.can_retry(result):
             return result
         result = replace(result, summaries=None, error=None)
         try:
@@ -163,7 +163,7 @@ class ThreadPipeline:
                 written[each.perspective] = replace(best, evidence=each.found, ranking=choice.ranking_of_passed)
         return written and with_agreement(thread, evidence, written), rejected
 
-    def _can_retry(self, failed: Result) -> bool:
+    def can_retry(self, failed: Result) -> bool:
         """Only the stage that failed may try again, lest another model silently take its place."""
         return bool(failed.answers) and (self.quoter is None or failed.spans is not None)
 

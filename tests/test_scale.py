@@ -96,3 +96,13 @@ def test_a_shard_that_kills_every_worker_ends_the_run(tmp_path):
         with pytest.raises(SystemExit):
             worker(shard)
     assert "workers died on part-000000.jsonl" in worker(shard)["stopped"]
+
+
+def test_a_shard_with_a_failure_is_done_again_only_for_a_language_model(tmp_path):
+    given = list(RECORDS_OF["extract"][1]([*many(1), {"uri": "broken", "question": "Why?"}]))
+    (shard,) = cluster._write_shards(given, tmp_path, "", cluster.Outcome())
+    errors = cluster._Worker("extract", Options(), tmp_path, {})(shard)["errors"]
+    outcome = cluster.Outcome()
+    assert not cluster._write_shards(given, tmp_path, "", outcome)
+    assert (outcome.resumed, outcome.errors) == (2, [errors])
+    assert cluster._write_shards(given, tmp_path, "", cluster.Outcome(), retry_failed=True) == [shard]

@@ -10,7 +10,6 @@ import typer
 
 from peranssumm.errors import UsageError
 from peranssumm.output.files import Destination, json_line, printable
-from peranssumm.output.resuming import Resumable, resuming
 
 ERRORS_SHOWN = 20
 LARGEST_COUNTED = 20 << 20  # A file of more bytes than this is not counted first.
@@ -57,49 +56,24 @@ def started(records: Iterator[T]) -> Iterator[T]:
     return chain(list(islice(records, 1)), records)
 
 
-def deliver(
-    records: Iterable[R], destination: Destination, view: Callable[[R], Any], noun: str, total: int | None = None
-) -> None:
+def deliver(records: Iterable[R], destination: Destination, view: Callable[[R], Any], noun: str) -> None:
     """Write records as JSON Lines, or show them on a terminal through `view`. Leave with 1 if any failed."""
     with destination.open(keep_unfinished=True) as stream:
-        failed = _write_records(records, stream, destination, view, noun, total)
+        failed = write_records(records, stream, destination, view, noun)
     leave_if_failed(failed, noun)
 
 
-def deliver_resuming(
-    run: Callable[[Iterator[Resumable]], Iterable[Resumable]],
-    given: Iterator[Resumable],
-    destination: Destination,
-    signature: str,
-    view: Callable[[Resumable], Any],
-    noun: str,
-    total: int | None,
-) -> None:
-    """Do as `deliver` does, without running again the records that a killed run finished."""
-    with resuming(destination, given, signature) as resumed:
-        if resumed.finished:
-            say(f"Resuming after {resumed.finished:,} finished {noun}.")
-        left = total and total - resumed.finished
-        try:
-            failed = _write_records(run(resumed.waiting), resumed.stream, destination, view, noun, left)
-        except BaseException:
-            if not destination.is_stream and destination.partial.stat().st_size:
-                say(f"The finished records are in {destination.partial}. The same command goes on from there.")
-            raise
-    leave_if_failed(resumed.failed + failed, noun)
-
-
-def _write_records(
+def write_records(
     records: Iterable[R],
     stream: BinaryIO,
     destination: Destination,
     view: Callable[[R], Any],
     noun: str,
-    total: int | None,
+    total: int | None = None,
 ) -> int:
     """Returns the number of records that failed."""
     readable = destination.path is None and sys.stdout.isatty()
-    if sys.stderr.isatty() and not readable:
+    if not readable:
         records = with_progress(records, noun, total)
     failed = 0
     for record in records:
@@ -115,19 +89,29 @@ def _write_records(
     return failed
 
 
+def say_errors(errors: Sequence[str]) -> None:
+    for error in errors[:ERRORS_SHOWN]:
+        say(f"error: {error}")
+
+
 def leave_if_failed(failed: int, noun: str) -> None:
     if failed:
         say(f"{failed} of the {noun} failed; each has `error` in the output.")
         raise typer.Exit(1)
 
 
-def counted(source: str, read: Callable[[], Iterable[Any]]) -> int | None:
+def progress_total(source: str, read: Callable[[], Iterable[Any]]) -> int | None:
     """The total for a progress bar, if there will be one and counting would not delay the start."""
     small = Path(source).is_file() and Path(source).stat().st_size <= LARGEST_COUNTED
     return sum(1 for _ in read()) if small and sys.stderr.isatty() else None
 
 
-def with_progress(items: Iterable[T], noun: str, total: int | None = None) -> Iterator[T]:
+def with_progress(items: Iterable[T], noun: str, total: int | None = None) -> Iterable[T]:
+    """The same items, counted by a bar if standard error is a terminal."""
+    return _with_bar(items, noun, total) if sys.stderr.isatty() else items
+
+
+def _with_bar(items: Iterable[T], noun: str, total: int | None) -> Iterator[T]:
     from rich import progress
     from rich.console import Console
 

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 import typer
@@ -14,12 +15,11 @@ from peranssumm.pipeline import ThreadPipeline
 from peranssumm.records import Result
 
 
-def print_prompts(pipeline: ThreadPipeline, threads: Iterable[Result]) -> None:
+def print_prompts(pipeline: ThreadPipeline, threads: Iterable[Result], output: Path | None) -> None:
+    """The prompts always go to standard output, so that trying a command out cannot replace its earlier results."""
     count = tokens = failed = 0
     for thread in threads:
         try:
-            if thread.error:
-                raise RecordError(thread.error)
             requests = _requests(pipeline, thread)
         except RecordError as error:
             say(f"error: {error}")
@@ -34,12 +34,19 @@ def print_prompts(pipeline: ThreadPipeline, threads: Iterable[Result]) -> None:
                 record = {"uri": thread.uri, "messages": request.messages, "json_schema": request.json_schema}
                 sys.stdout.buffer.write(json_line(record))
     say(f"{count:,} requests, about {tokens:,} prompt tokens. Nothing was sent.")
+    if output and str(output) != "-":
+        say(f"Nothing was written to {output}. To save the prompts, end the command with > FILE.")
     raise typer.Exit(1 if failed else 0)
 
 
 def _requests(pipeline: ThreadPipeline, thread: Result) -> list[Request]:
     """A dry run's extractor or writer is always a language model's, which can list its requests."""
+    if thread.error and not pipeline.can_retry(thread):
+        raise RecordError(thread.error)
     prompted: Any = pipeline.writer or pipeline.extractor
-    if pipeline.writer:
-        return prompted.requests(thread, pipeline.select(pipeline.extract(thread)))
-    return prompted.requests(thread)
+    try:
+        if pipeline.writer:
+            return prompted.requests(thread, pipeline.select(pipeline.extract(thread)))
+        return prompted.requests(thread)
+    except RecordError as error:
+        raise RecordError(f"uri {thread.uri}: {error}") from error

@@ -1,6 +1,5 @@
 """`prepare`."""
 
-import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -18,7 +17,7 @@ def prepare(
     from peranssumm.train.mimic import build_corpora, read_notes
 
     notes = started(read_notes(file))
-    statistics = build_corpora(with_progress(notes, "notes") if sys.stderr.isatty() else notes, out, file)
+    statistics = build_corpora(with_progress(notes, "notes"), out, file)
     show_figures("Corpus", statistics.table())
     say(f"Skipped {statistics.skipped.total():,} notes.")
     for reason, count in statistics.skipped.most_common():

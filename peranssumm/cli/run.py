@@ -1,17 +1,26 @@
 """Runs a command's pipeline, from its input to its output."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from peranssumm.cli.console import ERRORS_SHOWN, counted, deliver_resuming, leave_if_failed, named_values, say, started
+from peranssumm.cli.console import (
+    leave_if_failed,
+    named_values,
+    progress_total,
+    say,
+    say_errors,
+    started,
+    write_records,
+)
 from peranssumm.cli.inputs import open_threads
 from peranssumm.errors import UsageError
 from peranssumm.options import Command, Options
 from peranssumm.output.files import Destination, Inputs, require_folder_apart
 from peranssumm.output.names import JSON_LINES
-from peranssumm.output.resuming import run_signature
+from peranssumm.output.resuming import resuming, run_signature
 from peranssumm.read.by_command import RECORDS_OF
 from peranssumm.read.tally import Tally
 from peranssumm.records import Document, Result
@@ -39,32 +48,57 @@ def run_command(
     destination = Destination.checked(None if ray else output, JSON_LINES, inputs)
     noun, reader = RECORDS_OF[command]
     read = partial(reader, sources, keep=keep or (), columns=named_values("--column", column))
-    records: Iterator[Any] = open_threads(sources, keep, column, raw, clean) if noun == "threads" else started(read())
+    records: Iterator[Any]
     if noun == "threads":
+        records = builder.adopt_schema(open_threads(sources, keep, column, raw, clean))
         read = partial(read, tally=Tally())  # Counting them for the progress bar must not say it all again.
+    else:
+        records = started(read())
     if dry_run:
         from peranssumm.cli.dry_run import print_prompts
 
-        return print_prompts(builder.pipeline(), records)
+        print_prompts(builder.pipeline(), records, output)
+    elif ray:
+        _on_ray(builder, records, output, inputs, ray, run_signature(command, given))
+    else:
+        signature = "" if destination.is_stream else run_signature(command, given)
+        total = progress_total(str(sources[0]), read) if len(sources) == 1 else None
+        with cost_reported(builder):
+            _on_this_machine(builder, records, destination, signature, total)
 
-    if ray:
-        return _on_ray(builder, records, output, inputs, ray, run_signature(command, given))
+
+@contextmanager
+def cost_reported(builder: "Builder") -> Iterator[None]:
+    """Say what was asked of a language model, even if the run stops."""
+    try:
+        yield
+    finally:
+        for line in builder.totals.lines():
+            say(line)
+
+
+def _on_this_machine(
+    builder: "Builder", records: Iterator[Any], destination: Destination, signature: str, total: int | None
+) -> None:
+    """The records that a killed run finished are not run again."""
 
     def view(record: Result | Document) -> Any:
         from peranssumm.output.terminal import document_view, result_view
 
         return document_view(record) if isinstance(record, Document) else result_view(record, builder.schema.names)
 
-    signature, cache = "", None
-    if not destination.is_stream:
-        signature, cache = run_signature(command, given), Path(f"{destination.path}.cache")
-    try:
-        total = counted(str(sources[0]), read) if len(sources) == 1 else None
-        pipeline = builder.pipeline(default_cache=cache)
-        return deliver_resuming(pipeline.run, records, destination, signature, view, noun, total)
-    finally:
-        for line in builder.totals.lines():
-            say(line)
+    noun, pipeline = RECORDS_OF[builder.command][0], builder.pipeline(destination.reply_cache)
+    with resuming(destination, records, signature, retry_failed=builder.prompted) as resumed:
+        if resumed.finished:
+            say(f"Resuming after {resumed.finished:,} finished {noun}.")
+        left = total and total - resumed.finished
+        try:
+            failed = write_records(pipeline.run(resumed.waiting), resumed.stream, destination, view, noun, left)
+        except BaseException:
+            if not destination.is_stream and destination.partial.stat().st_size:
+                say(f"The finished records are in {destination.partial}. The same command goes on from there.")
+            raise
+    leave_if_failed(resumed.failed + failed, noun)
 
 
 def _on_ray(
@@ -76,7 +110,6 @@ def _on_ray(
         raise UsageError("--ray writes its results in shards. Give -o a folder for them.")
     require_folder_apart(output, inputs)
     noun, outcome = RECORDS_OF[builder.command][0], run_on_ray(builder, records, output, inputs, address, signature)
-    for error in outcome.errors[:ERRORS_SHOWN]:
-        say(f"error: {error}")
+    say_errors(outcome.errors)
     say(f"{outcome.records:,} {noun} are in {output}; an earlier run had finished {outcome.resumed:,}.")
     leave_if_failed(len(outcome.errors), noun)

@@ -8,8 +8,9 @@ from typing import Annotated, Any, TypeVar
 from typer import Exit, Option
 
 from peranssumm.cli import flags
-from peranssumm.cli.console import ERRORS_SHOWN, say, show, with_progress
+from peranssumm.cli.console import say, say_errors, show, with_progress
 from peranssumm.cli.inputs import open_threads
+from peranssumm.cli.run import cost_reported
 from peranssumm.options import Options
 from peranssumm.output.files import Destination, json_line
 from peranssumm.output.names import JSON_LINES
@@ -49,16 +50,11 @@ def themes(
     destination = Destination.checked(output, JSON_LINES, [*sources, codebook, schema])
     builder = Builder("themes", Options.of("themes", given))
     codes = read_codebook(codebook) if codebook else None
-    threads = open_threads(sources, [by] if by else None, column, raw, clean)
-    try:
-        default_cache = None if destination.is_stream else Path(f"{destination.path}.cache")
-        found = builder.pipeline(default_cache).find(threads, by, codes, thread_progress)
-    finally:
-        for line in builder.totals.lines():
-            say(line)
+    threads = builder.adopt_schema(open_threads(sources, [by] if by else None, column, raw, clean))
+    with cost_reported(builder):
+        found = builder.pipeline(destination.reply_cache).find(threads, by, codes, thread_progress)
     _deliver(found, destination)
-    for error in found.errors[:ERRORS_SHOWN]:
-        say(f"error: {error}")
+    say_errors(found.errors)
     say(_account(found))
     if found.errors:
         say(f"{counted(len(found.errors), 'error(s)')}. Threads that failed are in no count.")
@@ -66,7 +62,7 @@ def themes(
 
 
 def thread_progress(items: Iterable[T], total: int) -> Iterable[T]:
-    return with_progress(items, "threads", total) if sys.stderr.isatty() else items
+    return with_progress(items, "threads", total)
 
 
 def _deliver(found: Themes, destination: Destination) -> None:

@@ -85,6 +85,11 @@ class Destination:
     def partial(self) -> Path:
         return self.beside(".partial")
 
+    @property
+    def reply_cache(self) -> Path | None:
+        """A language model's replies are kept here unless the user names another place."""
+        return None if self.is_stream else Path(f"{self.path}.cache")
+
     @contextmanager
     def open(self, *, keep_unfinished: bool = False) -> Iterator[BinaryIO]:
         """The file takes its place only once it is whole. If it never is, `keep_unfinished` leaves it as `.partial`."""

@@ -43,8 +43,13 @@ def run_signature(command: str, options: Mapping[str, Any]) -> str:
 
 
 @contextmanager
-def resuming(destination: Destination, records: Iterator[Resumable], signature: str) -> Iterator[Resumed[Resumable]]:
-    """Open the destination, keeping only the results that came from the very same records and options."""
+def resuming(
+    destination: Destination, records: Iterator[Resumable], signature: str, *, retry_failed: bool = False
+) -> Iterator[Resumed[Resumable]]:
+    """Open the destination, keeping only the results that came from the very same records and options.
+
+    `retry_failed` is for a language model, which may succeed the next time. Any other would only fail again.
+    """
     if destination.is_stream:
         with destination.open() as stream:
             yield Resumed(stream, records)
@@ -53,21 +58,24 @@ def resuming(destination: Destination, records: Iterator[Resumable], signature: 
     with destination.locked():
         try:
             with destination.draft() as stream, destination.working_file(journal_path) as journal:
-                yield _take_up(stream, journal, records, f"{signature}\n".encode())
+                yield _take_up(stream, journal, records, f"{signature}\n".encode(), retry_failed)
         finally:
             if not destination.partial.exists():
                 journal_path.unlink(missing_ok=True)
 
 
-def _take_up(stream: BinaryIO, journal: BinaryIO, records: Iterator[Resumable], header: bytes) -> Resumed[Resumable]:
+def _take_up(
+    stream: BinaryIO, journal: BinaryIO, records: Iterator[Resumable], header: bytes, retry_failed: bool
+) -> Resumed[Resumable]:
     finished = failed = size = 0
     journal_size = len(header)
     if journal.readline() == header:
         for line, digest, record in zip(stream, journal, records, strict=False):
-            if digest != _digest(record) or not _is_finished(line, record):
+            result = _whole_result(line) if digest == _digest(record) else None
+            if result is None or (retry_failed and result.get("error") != record.error):
                 records = chain([record], records)
                 break
-            finished, failed = finished + 1, failed + bool(record.error)
+            finished, failed = finished + 1, failed + ("error" in result)
             size, journal_size = size + len(line), journal_size + len(digest)
     # The results are cut first, so that a kill in between leaves none under another run's signature.
     _cut(stream, size)
@@ -93,11 +101,12 @@ def _digest(record: Result | Document) -> bytes:
     return hashlib.sha256(json_line(record.to_dict())).hexdigest()[:32].encode() + b"\n"
 
 
-def _is_finished(line: bytes, given: Result | Document) -> bool:
-    """A record that a model failed does not count, and so is tried again."""
-    with suppress(ValueError, AttributeError):
-        return line.endswith(b"\n") and json.loads(line).get("error") == given.error
-    return False
+def _whole_result(line: bytes) -> dict[str, Any] | None:
+    """A kill may have cut the last line short."""
+    with suppress(ValueError):
+        if line.endswith(b"\n") and isinstance(result := json.loads(line), dict):
+            return result
+    return None
 
 
 def _changed_at(value: Any) -> int:

@@ -83,3 +83,15 @@ def test_a_template_can_be_replaced_and_a_broken_one_is_named(tmp_path):
     assert prompts(tmp_path, [thread("Rest.")], "--prompts", tmp_path)[0][0]["content"] == "Label 5 kinds."
     template.write_text("{{ nothing }}")
     assert "extract_system.jinja" in cli("extract", THREADS, "--dry-run", "--prompts", tmp_path, status=2).stderr
+
+
+@pytest.mark.parametrize("flags", [[], ["--ray", "local"]])
+def test_a_dry_run_says_that_it_leaves_the_output_alone(tmp_path, flags):
+    out = tmp_path / "out.jsonl"
+    out.write_text("earlier")
+    done = cli("extract", THREADS, "--dry-run", "-o", out, *flags)
+    assert records(done.stdout) and out.read_text() == "earlier" and f"Nothing was written to {out}" in done.stderr
+
+
+def test_a_dry_run_shows_the_threads_that_a_run_would_try_again(tmp_path):
+    assert len(prompts(tmp_path, [thread("Rest.") | {"error": "uri 1: the server did not answer in time."}])) == 1

@@ -147,6 +147,19 @@ def test_a_record_that_lost_a_field_is_done_again(tmp_path, field):
         assert (run.finished, list(run.waiting)) == (1, [plain])
 
 
+@pytest.mark.parametrize(("retry_failed", "finished", "failed"), [(False, 3, 1), (True, 1, 0)])
+def test_a_failure_costs_the_later_records_only_if_it_is_tried_again(tmp_path, retry_failed, finished, failed):
+    destination = Destination.checked(tmp_path / "out.jsonl", JSON_LINES)
+    given = [Result(uri, "Why?", ("Rest.",)) for uri in "123"]
+    with pytest.raises(KeyboardInterrupt), resuming(destination, iter(given), "signature") as run:
+        for each in run.waiting:
+            error = {"error": "it is in German."} if each.uri == "2" else {}
+            run.stream.write(json.dumps(each.to_dict() | error).encode() + b"\n")
+        raise KeyboardInterrupt
+    with resuming(destination, iter(given), "signature", retry_failed=retry_failed) as run:
+        assert (run.finished, run.failed, list(run.waiting)) == (finished, failed, given[finished:])
+
+
 def small_disk(size):
     """Past this size, writing any file fails as it does on a full disk."""
     return lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
