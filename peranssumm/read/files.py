@@ -148,7 +148,14 @@ def given_records(source: Any) -> Iterator[Raw]:
     if hasattr(source, "itertuples"):
         source = source.astype(object).where(source.notna(), None).to_dict("records")
     values = [source] if isinstance(source, Mapping) or not isinstance(source, Iterable) else source
-    return (Raw(value, f"record {number}", number) for number, value in enumerate(values, 1))
+    return (Raw(_with_lists(value), f"record {number}", number) for number, value in enumerate(values, 1))
+
+
+def _with_lists(record: Any) -> Any:
+    """Readers look at a field more than once, and a generator would be empty the second time."""
+    if not isinstance(record, dict) or not any(isinstance(each, Iterator) for each in record.values()):
+        return record
+    return {name: list(each) if isinstance(each, Iterator) else each for name, each in record.items()}
 
 
 def renumbered(records: Iterable[Raw]) -> Iterator[Raw]:

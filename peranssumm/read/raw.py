@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from numbers import Number
 from os import PathLike
 from typing import Any, TypeVar
 
@@ -100,7 +101,7 @@ def as_text(value: Any, name: str) -> str:
         return value
     if value is None or (isinstance(value, float) and math.isnan(value)):
         return ""
-    if isinstance(value, bool) or not isinstance(value, str | int | float):
+    if isinstance(value, bool) or not isinstance(value, str | Number):  # That includes NumPy's numbers.
         raise RecordError(f'"{name}" must be text, not {type(value).__name__}. Give it as a string.')
     # Half an emoji, left by an export that cut the text, can be neither tokenized nor saved.
     return _HALF_CHARACTER.sub("\ufffd", str(value))

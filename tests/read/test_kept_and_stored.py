@@ -1,5 +1,6 @@
 """What the user asked to keep, and what a command wrote, comes back whole."""
 
+import numpy as np
 import pytest
 from support import marked, thread
 
@@ -58,3 +59,8 @@ def test_the_themes_of_a_forum_in_which_nothing_recurs_can_be_read(tmp_path, con
 def test_a_text_given_in_place_of_a_path_is_a_usage_error():
     with pytest.raises(UsageError, match="Check the path"):
         list(read_threads("How do I stop night cramps? " * 30))
+
+
+def test_answers_may_be_a_generator_and_an_id_one_of_numpys_numbers():
+    (result,) = read_threads([{"uri": np.int64(7), "question": "Why?", "answers": map(str.strip, ["Rest ", "Ice"])}])
+    assert (result.uri, result.answers) == ("7", ("Rest", "Ice"))
