@@ -1,7 +1,7 @@
 """What `report` does on the way to a page."""
 
 import pytest
-from support import EXAMPLES, thread
+from support import EXAMPLES, marked, thread
 
 import peranssumm
 from peranssumm import reporting
@@ -26,3 +26,9 @@ def test_a_thread_in_another_language_is_noted_even_if_it_has_no_spans():
     answer = "Lo mejor es beber mucha agua y descansar durante unos días antes de volver al trabajo."
     page = peranssumm.report([thread(answer) | {"spans": [], "summaries": {}}])
     assert "1 of the threads are not in English" in page.notes[0]
+
+
+def test_a_thread_that_two_files_hold_does_not_halve_the_shares():
+    results = [marked("SUGGESTION", "Cut down on salt.") | {"uri": uri, "meta": {"ward": "a"}} for uri in "123"]
+    page = peranssumm.report(results + results, by="ward").html
+    assert '"sizes":[["a",3]]' in page and '"by":[["a",3]]' in page and '"themed":3' in page

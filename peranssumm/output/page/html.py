@@ -67,7 +67,7 @@ def build_page(
     title: str | None = None,
 ) -> Page:
     """`unthemed` are the uris of threads in other languages. They are no part of any theme's shares."""
-    themed = [each for each in results if each.spans is not None and each.uri not in unthemed]
+    themed = _once_each([each for each in results if each.spans is not None and each.uri not in unthemed])
     groups = Groups.by(by, themed) if by else None
     threads = [thread_content(each) | (gold.comparison(each) if gold else {}) for each in results]
     if groups:
@@ -94,6 +94,14 @@ def build_page(
     if errors := [each.error for each in results if each.error]:
         notes.append(f"{len(errors):,} of the threads failed, and the page lists them. The first: {errors[0]}")
     return Page(_document(data), tuple(notes))
+
+
+def _once_each(results: Sequence[Result]) -> list[Result]:
+    """A theme counts a thread once even if two files hold it, so the whole that it is a share of must too."""
+    first: dict[tuple[str, str], Result] = {}
+    for result in results:
+        first.setdefault((result.uri, result.fingerprint()), result)
+    return list(first.values())
 
 
 def _document(data: Mapping[str, Any]) -> str:

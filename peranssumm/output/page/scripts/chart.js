@@ -79,7 +79,7 @@ function countingNote() {
     "A model grouped the passages that make a similar point, and left out those that fit no theme",
     coverage ? `: ${percent(coverage[1] - coverage[0], coverage[1])} of ${counted(coverage[1], "passage")}. ` : ". ",
     data.themed < threads.length &&
-      `Themes come from ${figure(data.themed)} of the threads; the rest failed or are not in English. `,
+      `Themes come from ${figure(data.themed)} of the threads; the rest are repeats, failed or are not in English. `,
     "A bar counts the threads where someone makes the point; “against” counts those where someone says the opposite. ",
     "A person counts once a thread, and an answer of unknown authorship counts as a new person. ",
     groups.length > 0 && `A percentage is the share of a group’s threads.${charted} `,
