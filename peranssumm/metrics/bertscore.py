@@ -28,8 +28,8 @@ class BertScore:
     def __init__(self, name: str, precision: str) -> None:
         with loading(name):
             config = transformers.AutoConfig.from_pretrained(name)
-        self.layer = _chosen_layer(name) or config.num_hidden_layers  # Those above it are never loaded.
-        self._model = load_scorer(transformers.AutoModel, name, precision, num_hidden_layers=self.layer)
+        layer = _chosen_layer(name) or config.num_hidden_layers  # Those above it are never loaded.
+        self._model = load_scorer(transformers.AutoModel, name, precision, num_hidden_layers=layer)
         self._tokenizer = load_tokenizer(name)
         self._prefix = " " if config.model_type in ("roberta", "gpt2") else ""
 

@@ -55,7 +55,7 @@ def reviewed(raws: Iterable[Raw]) -> list[Raw]:
     return kept
 
 
-def require_distinct(records: Iterable[Labelled], source: str) -> None:
+def require_distinct(records: Iterable[Labelled | Thread], source: str) -> None:
     if repeated := [uri for uri, count in Counter(each.uri for each in records).items() if count > 1]:
         raise UsageError(f"repeated in {source}: uri {listed(repeated)}. Keep one record for each uri.")
 

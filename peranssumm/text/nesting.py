@@ -5,7 +5,6 @@ from typing import Any
 from peranssumm.errors import RecordError
 
 MAX_NESTING = 64
-TOO_DEEP = f"the JSON nests more than {MAX_NESTING} levels deep. Flatten it."
 
 
 def check_nesting(value: Any) -> None:
@@ -15,4 +14,4 @@ def check_nesting(value: Any) -> None:
         if not containers:
             return
         level = [child for each in containers for child in (each.values() if isinstance(each, dict) else each)]
-    raise RecordError(TOO_DEEP)
+    raise RecordError(f"the JSON nests more than {MAX_NESTING} levels deep. Flatten it.")

@@ -82,7 +82,7 @@ def _pair(raw: Raw) -> tuple[Kind, str, Document]:
     kind = KINDS.get(as_text(note.get("category"), "CATEGORY").strip().lower())
     if not kind:
         raise RecordError("another category")
-    if as_id(note.get("iserror"), "ISERROR") in ("1", "1.0"):
+    if as_id(note.get("iserror"), "ISERROR") == "1":
         raise RecordError(f"{kind}: marked as an error")
     patient, report = as_id(note["subject_id"], "SUBJECT_ID"), split_report(as_text(note["text"], "TEXT"), kind)
     for lacking, reason in (

@@ -10,6 +10,7 @@ import yaml
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, TypeAdapter, ValidationError
 
 from peranssumm.errors import UsageError
+from peranssumm.options import EvidenceName, ProtocolName
 
 Share = Annotated[float, Field(ge=0, lt=1)]
 
@@ -106,14 +107,14 @@ class ExtractorRecipe(ChatRecipe):
     """This recipe trains a chat model to reply with spans."""
 
     kind: Literal["extractor"]
-    protocol: Literal["pointer", "typescript", "json"] = "pointer"
+    protocol: ProtocolName = "pointer"
 
 
 class SummarizerRecipe(ChatRecipe):
     """This recipe trains a chat model to summarize a perspective."""
 
     kind: Literal["summarizer"]
-    evidence: Literal["answers", "spans", "all"] = "answers"
+    evidence: EvidenceName = "answers"
     adapters: Literal["one", "per-perspective"] = "one"
 
 

@@ -36,13 +36,13 @@ class ReplyCache:
 
     def find(self, identity: Sequence[str], request: Request, sample: int) -> Reply | None:
         """A reply to the same prompt also serves if its schema required no keys, as in release 0.3.0."""
-        reply = self.get(cache_key(identity, request, sample))
+        reply = self._get(cache_key(identity, request, sample))
         if reply or not request.json_schema:
             return reply
         looser = {name: value for name, value in request.json_schema.items() if name != "required"}
-        return self.get(cache_key(identity, replace(request, json_schema=looser), sample))
+        return self._get(cache_key(identity, replace(request, json_schema=looser), sample))
 
-    def get(self, key: str) -> Reply | None:
+    def _get(self, key: str) -> Reply | None:
         row = self._execute("SELECT text, cut FROM replies WHERE key = ?", [key])
         return Reply(row[0], bool(row[1])) if row else None
 

@@ -1,6 +1,5 @@
 """Compares the page's threads with labelled ones."""
 
-from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -24,8 +23,7 @@ class Gold:
             raise UsageError(
                 f"none of the results is in the gold file, which has uri {listed(list(by_uri), 3)}. Give their own."
             )
-        if repeated := [uri for uri, count in Counter(each.uri for each in shared).items() if count > 1]:
-            raise UsageError(f"repeated in the results: uri {listed(repeated)}. Keep one record for each uri.")
+        require_distinct(shared, "the results")
         placed = {each.uri: _placed(by_uri[each.uri], each) for each in shared if not each.error}
         self._spans = {uri: spans for uri, (spans, _) in placed.items()}
         left_out = {
