@@ -2,6 +2,8 @@
 
 import argparse
 import os
+import platform
+import re
 import subprocess
 import sys
 import time
@@ -12,6 +14,7 @@ from typing import Any, TypeVar
 from peranssumm import Document, evaluate_each, load_schema
 from peranssumm.models.manifest import find_manifest
 from peranssumm.output.files import Destination, json_line
+from peranssumm.parallel import cores
 from peranssumm.read.labels import read_labelled
 from peranssumm.records import Labelled
 
@@ -31,6 +34,16 @@ def parser(description: str | None) -> argparse.ArgumentParser:
 
 def puma(data: Path, part: str) -> list[Labelled]:
     return read_labelled(data / "puma" / f"{part}.json", SCHEMA)
+
+
+def machine() -> str:
+    """A line that names the CPU, and the instructions beyond the baseline that this process sees on it."""
+    import numpy
+
+    listing = Path("/proc/cpuinfo")
+    named = re.search(r"model name\s*: (.*)", listing.read_text()) if listing.exists() else None
+    extensions = ", ".join(numpy.show_config("dicts")["SIMD Extensions"].get("found", ["none"]))
+    return f"{named[1] if named else platform.processor()}; cores: {cores()}; extensions: {extensions}."
 
 
 def timed(work: Callable[[], T]) -> tuple[T, float]:

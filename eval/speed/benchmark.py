@@ -1,97 +1,128 @@
-"""Times each command that needs no server, and its Python function, beside its peer, as the input grows.
+"""Times the commands that need no server or trained model, and their Python functions, beside their peers.
 
-A command's time is its whole process. A function's is taken in a fresh process, after one call on a tiny record.
-The peer runs once, as such a process, and gives both figures; its tiny calls are not counted.
+A command's time is its whole process. A function's is taken in a fresh process, once its models are loaded.
+A peer runs once, as such a process, and gives both figures. `themes`, `check` and `export` read the results of
+`summarize`; `report` starts from the bare threads, and finds themes too.
 """
 
 import json
+import os
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import peers
-from benchmark_inputs import cases, json_lines
-from harness import PROGRAM, measured_process, parser, print_table, timed
-
-import peranssumm
+from benchmark_inputs import SIZES, Case, cases, puma_threads
+from harness import machine, measured_process, parser, print_table
+from int8_conversion import converted
 
 JOBS = {
-    "threads": ["summarize", "extract", "check", "report", "export"],
-    "candidates": ["rerank"],
-    "summaries": ["evaluate"],
-    "reports": ["condense"],
+    "threads": ["inspect", "extract", "summarize", "themes", "report", "check", "export"],
+    "documents": ["rerank", "check", "evaluate"],
 }
-READ_RESULTS = ("check", "report", "export")
-TINY_THREAD = {"question": "Why?", "answers": ["Rest."], "spans": [], "summaries": {"CAUSE": {"text": "Rest."}}}
-TINY_DOCUMENT = {"source": "No change.", "candidates": ["Fine."], "summary": "Fine.", "reference": "No change."}
+READ_RESULTS = ("themes", "check", "export")
+WITHOUT_FUNCTION = ("inspect", "export")
+USUAL_PEERS = {
+    "extract": "fp32 transformers pipeline",
+    "rerank": "sentence-transformers",
+    "evaluate": "rouge-score, NLTK and sacrebleu",
+}
+SLOW_PEERS = ("extract", "rerank")
+INT8_PEERS = {"onnxruntime": "int8 ONNX Runtime", "openvino": "int8 OpenVINO"}
+TIMED_CALL = Path(__file__).with_name("timed_call.py")
+HEADER = ["Job", "Input", "Tool", "Command, s", "Function, s", "Peak MB", "We are faster by: command", "Function"]
 
 
-def our_function(job: str, model: Path) -> Callable[[Any], Any]:
-    return {
-        "evaluate": lambda records: peranssumm.evaluate(records, records),
-        "report": lambda records: peranssumm.report(records, themes=False),
-        "condense": lambda records: list(peranssumm.condense(records, model=model)),
-    }.get(job, lambda records: list(getattr(peranssumm, job)(records)))
+@dataclass(frozen=True)
+class Timing:
+    """A timing has the seconds of a whole process and of the function alone, and the process's peak megabytes."""
+
+    command: float
+    function: float | None
+    peak: int
+
+    def cells(self, ours: "Timing | None" = None) -> list[str]:
+        seconds = [f"{self.command:.2f}", f"{self.function:.3f}" if self.function else "", f"{self.peak:,}"]
+        if not ours:
+            return [*seconds, "", ""]
+        function = f"{self.function / ours.function:.2f}x" if self.function and ours.function else ""
+        return [*seconds, f"{self.command / ours.command:.2f}x", function]
 
 
-def peer_function(job: str, model: Path) -> Callable[[Any], Any] | None:
-    return {
-        "extract": peers.tag,
-        "rerank": peers.choose,
-        "evaluate": lambda records: peers.word_overlap([(each["summary"], each["reference"]) for each in records]),
-        "condense": lambda records: peers.generate(records, model),
-    }.get(job)
+def time_peranssumm(python: list[str], job: str, source: Path, output: str, with_function: bool) -> Timing:
+    flags = {"inspect": [], "evaluate": ["--gold", source, "--json"]}.get(job, ["-o", source.with_name(output)])
+    command, peak, _ = measured_process(*python, "-m", "peranssumm", job, source, *flags)
+    if not with_function:
+        return Timing(command, None, peak)
+    return Timing(command, float(measured_process(*python, TIMED_CALL, "peranssumm", job, source)[2].split()[0]), peak)
 
 
-def time_function(side: str, job: str, given: str, model: str) -> None:
-    function: Any = (our_function if side == "ours" else peer_function)(job, Path(model))
-    records = json_lines(Path(given))
-    tiny = [TINY_THREAD if job in JOBS["threads"] else TINY_DOCUMENT]
-    function(tiny)
-    print(timed(lambda: function(records))[1], 2 * timed(lambda: function(tiny))[1])
+def time_peer(tool: str, job: str, source: Path, *models: Path) -> Timing:
+    whole, peak, printed = measured_process(sys.executable, TIMED_CALL, tool, job, source, *models)
+    function, tiny_calls = map(float, printed.split())
+    return Timing(whole - tiny_calls, function, peak)
 
 
-def row(job: str, given: Path, model: Path | None) -> list[Any]:
-    made = given.with_name("made.jsonl")
-    source = made if job in READ_RESULTS else given
-    flags = {
-        "summarize": ["-o", made],
-        "report": ["--no-themes", "-o", made.with_suffix(".html")],
-        "export": ["-o", made.with_suffix(".xlsx")],
-        "evaluate": ["--gold", given, "--json"],
-        "condense": ["--model", model],
-    }
-    command, peak, _ = measured_process(*PROGRAM, job, source, *flags.get(job, ()))
-    if job == "export":
-        return [command, "-", peak, "-", "-", "-"]
-    python = float(measured_process(sys.executable, __file__, "time", "ours", job, source, model)[2].split()[0])
-    if not peer_function(job, Path()):
-        return [command, python, peak, "-", "-", "-"]
-    whole, peer_peak, inner = measured_process(sys.executable, __file__, "time", "peer", job, source, model)
-    seconds, tiny_calls = map(float, inner.split())
-    return [command, python, peak, (whole - tiny_calls) / command, seconds / python, peer_peak]
+@dataclass(frozen=True)
+class Benchmark:
+    """The int8 peer's files are in `models`. `release` is the interpreter of another release, if one is compared."""
 
+    jobs: list[str]
+    models: Path
+    runtimes: list[str]
+    release: str | None
+    everything: bool
 
-def rows(data: Path, wanted: set[str], model: Path | None, scratch: Path) -> Iterator[list[Any]]:
-    given = scratch / "given.jsonl"
-    for kind, size, records in cases(data):
-        given.write_text("".join(json.dumps(each) + "\n" for each in records))
-        yield from ([job, size, *row(job, given, model)] for job in JOBS[kind] if job in wanted)
+    def rows(self, case: Case) -> Iterator[list[Any]]:
+        jobs = [job for job in JOBS[case.kind] if job in self.jobs]
+        from_results = set(jobs) & set(READ_RESULTS) if case.kind == "threads" else set()
+        with tempfile.TemporaryDirectory() as scratch:
+            given, results = Path(scratch, "given.jsonl"), Path(scratch, "summarize.jsonl")
+            given.write_text("".join(json.dumps(each) + "\n" for each in case.records))
+            if from_results and "summarize" not in jobs:
+                time_peranssumm([sys.executable], "summarize", given, results.name, with_function=False)
+            for job in jobs:
+                for cells in self._timed(job, results if job in from_results else given, case.size):
+                    yield [job, case.name, *cells]
+
+    def _timed(self, job: str, source: Path, size: str) -> Iterator[list[str]]:
+        whole = self.everything or size != "tenfold"
+        with_function = job not in WITHOUT_FUNCTION and (whole or job in USUAL_PEERS)
+        output = {"report": "report.html", "export": "export.xlsx"}.get(job, f"{job}.jsonl")
+        ours = time_peranssumm([sys.executable], job, source, output, with_function)
+        yield ["peranssumm", *ours.cells()]
+        if job == "extract":
+            for runtime in self.runtimes:
+                yield [INT8_PEERS[runtime], *time_peer(runtime, job, source, self.models).cells(ours)]
+        if job in USUAL_PEERS and (whole or job not in SLOW_PEERS):
+            yield [USUAL_PEERS[job], *time_peer("usual", job, source).cells(ours)]
+        if self.release and job in ("extract", "summarize"):
+            # -I keeps this checkout out of the other release's imports.
+            other = time_peranssumm([self.release, "-I"], job, source, f"other-{output}", with_function)
+            yield ["the other release", *other.cells(ours)]
 
 
 def main() -> None:
+    every_job = list(dict.fromkeys(job for each in JOBS.values() for job in each))
     arguments = parser(__doc__)
-    arguments.add_argument("--condenser", type=Path, help="a plain BART, as report_guidance.py trains; times condense")
-    arguments.add_argument("jobs", nargs="*", default=[job for each in JOBS.values() for job in each])
+    arguments.add_argument("jobs", nargs="*", default=every_job, help=f"any of {', '.join(every_job)}")
+    arguments.add_argument("--sizes", nargs="+", choices=SIZES, default=SIZES)
+    arguments.add_argument("--models", type=Path, default=Path("build/int8"), help="keeps the int8 peer's files")
+    arguments.add_argument("--release", metavar="PYTHON", help="also time the release that this interpreter has")
+    arguments.add_argument(
+        "--everything", action="store_true", help="at ten times, also run slow peers, and functions that have no peer"
+    )
     given = arguments.parse_args()
-    wanted = {job for job in given.jobs if job != "condense" or given.condenser}
-    wanted |= {"summarize"} if wanted & set(READ_RESULTS) else set()
-    header = ["Job", "Input", "Command, s", "Python, s", "Peak MB", "Command ratio", "Python ratio", "The peer's MB"]
-    with tempfile.TemporaryDirectory() as scratch:
-        print_table(header, rows(given.data, wanted, given.condenser, Path(scratch)))
+    if unknown := set(given.jobs) - set(every_job):
+        arguments.error(f"{min(unknown)} is none of {', '.join(every_job)}")
+    os.environ.pop("OMP_NUM_THREADS", None)  # It would keep torch's peers, and not us, from using every core.
+    runtimes = converted(given.models, puma_threads(given.data)) if "extract" in given.jobs else []
+    benchmark = Benchmark(given.jobs, given.models, runtimes, given.release, given.everything)
+    print(machine())
+    print_table(HEADER, (row for case in cases(given.data) if case.size in given.sizes for row in benchmark.rows(case)))
 
 
 if __name__ == "__main__":
-    time_function(*sys.argv[2:]) if sys.argv[1:2] == ["time"] else main()
+    main()
