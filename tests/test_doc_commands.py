@@ -1,10 +1,13 @@
 """The manual's commands, run by a shell as they are printed, on the examples and on tiny models."""
 
 import gzip
+import os
 import re
 import shlex
 import shutil
 import subprocess
+from contextlib import suppress
+from tempfile import TemporaryFile
 
 import pytest
 from labels.training_file import written_threads
@@ -12,10 +15,12 @@ from scripted_server import completion, serving
 from support import EXAMPLES, LABELLED, PROGRAM, QUESTIONS, REPORTS, ROOT, THREADS, records, write_lines
 
 # In this order, since a page may use what an earlier one made.
-GUIDES = ["README.md", "docs/summaries.md", "docs/forum-exports.md", "docs/themes.md", "docs/report.md"]
+GUIDES = [
+    "README.md",
+    *(f"docs/{name}.md" for name in ("summaries", "forum-exports", "output", "themes", "report", "scoring")),
+]
 MODEL_PAGES = [
-    f"docs/{name}.md"
-    for name in ("shared-task", "scoring", "checking", "language-models", "training", "documents", "reranking")
+    f"docs/{name}.md" for name in ("shared-task", "checking", "language-models", "training", "documents", "reranking")
 ]
 RECIPES = {
     "tagger-small": ("Bert", "epochs=8"),
@@ -29,15 +34,52 @@ RECIPES = {
 NOTES = 'ROW_ID,SUBJECT_ID,CATEGORY,TEXT\n1,1,Radiology,"FINDINGS: The lungs are clear.\nIMPRESSION: Normal chest."\n'
 
 
-def commands(page):
-    blocks = re.findall(r"```sh\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
-    lines = (line.strip() for block in blocks for line in re.sub(r"\\\n|(?<=\|)\n", " ", block).splitlines())
-    return [line for line in lines if line.startswith("peranssumm ")]
+def examples(page):
+    """Gives each command with the lines that the page shows as its output. Only a `console` block shows any."""
+    found = []
+    for language, block in re.findall(r"```(sh|console)\n(.*?)```", (ROOT / page).read_text(), re.DOTALL):
+        for line in re.sub(r"\\\n|(?<=\|)\n", " ", block).splitlines():
+            if language == "sh" or line.startswith("$ "):
+                found.append((line.removeprefix("$ ").strip(), []))
+            else:
+                found[-1][1].append(line)
+    return [(command, shown) for command, shown in found if command.startswith("peranssumm ")]
 
 
 def run(command, folder):
+    """Gives the exit status and all that was printed. Standard output is a terminal, as it is for a reader."""
     script = f'set -o pipefail; peranssumm() {{ {shlex.join(PROGRAM)} "$@"; }}; {command}'
-    return subprocess.run(["bash", "-c", script], cwd=folder, capture_output=True, text=True)
+    environment = os.environ | {"COLUMNS": "100", "TERM": "xterm"}
+    screen, terminal = os.openpty()
+    with TemporaryFile() as messages, open(screen, "rb", buffering=0) as output:
+        shell = subprocess.Popen(["bash", "-c", script], cwd=folder, env=environment, stdout=terminal, stderr=messages)
+        os.close(terminal)
+        printed = b""
+        with suppress(OSError):  # This is how Linux says that a terminal has closed.
+            while chunk := output.read(4096):
+                printed += chunk
+        status = shell.wait()
+        messages.seek(0)
+        return status, re.sub(r"\x1b\[[\d;]*m", "", (messages.read() + printed).decode())
+
+
+def wording(line):
+    """A model's figures differ a little between processors, so numbers are not compared."""
+    return re.sub(r"[-+]?\d[\d.,]*", "0", line).split()
+
+
+def missing(shown, printed):
+    lines = list(map(wording, printed.splitlines()))
+    return [line for line in shown if line.strip() not in ("", "...") and wording(line) not in lines]
+
+
+def try_example(command, shown, folder):
+    status, printed = run(command, folder)
+    refused = any(line.startswith("error: ") for line in shown)
+    assert status == (2 if refused else 0), f"{command}\n{printed}"
+    # A tiny model does not write what the real one does.
+    if "--model my-" not in command:
+        assert not missing(shown, printed), f"{command}\n{printed}"
 
 
 def shrunk(command, tiny, url):
@@ -88,22 +130,27 @@ def folder(tmp_path_factory):
     return made
 
 
+def test_the_readme_shows_what_its_first_command_prints():
+    first = r"(peranssumm summarize \S+)\n```\n\n```text\n(.*?)```"
+    command, shown = re.search(first, (ROOT / "README.md").read_text(), re.DOTALL).groups()
+    try_example(command, shown.splitlines(), ROOT)
+
+
 def test_the_analysts_commands_run(folder):
-    for command in (each for page in GUIDES for each in commands(page)):
-        done = run(command, folder)
-        assert done.returncode == 0, f"{command}\n{done.stderr}"
+    for command, shown in (each for page in GUIDES for each in examples(page)):
+        try_example(command, shown, folder)
     assert all((folder / name).stat().st_size for name in ("report.html", "results.xlsx", "tasks.json"))
 
 
 def test_the_researchers_commands_run(folder, tiny):
     with serving(reply) as server:
-        for command in (each for page in [*GUIDES, *MODEL_PAGES] for each in commands(page)):
-            done = run(shrunk(command, tiny, server.url), folder)
-            assert done.returncode == 0, f"{command}\n{done.stderr}"
+        for command, shown in (each for page in [*GUIDES, *MODEL_PAGES] for each in examples(page)):
+            try_example(shrunk(command, tiny, server.url), shown, folder)
     assert (folder / "submission.json").is_file()
 
 
 def test_no_page_is_left_out():
-    """Ray's commands run in test_scale.py, where they cannot reach a network."""
+    """test_extending.py runs its own page. Ray runs in test_scale.py, where it cannot reach a network."""
     pages = [f"docs/{each.name}" for each in (ROOT / "docs").glob("*.md")]
-    assert {page for page in pages if commands(page)} - {*GUIDES, *MODEL_PAGES} == {"docs/scale.md"}
+    others = {page for page in pages if examples(page)} - {*GUIDES, *MODEL_PAGES}
+    assert others == {"docs/extending.md", "docs/scale.md"}
