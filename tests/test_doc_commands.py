@@ -51,7 +51,7 @@ def run(command, folder):
     script = f'set -o pipefail; peranssumm() {{ {shlex.join(PROGRAM)} "$@"; }}; {command}'
     environment = os.environ | {"COLUMNS": "100", "TERM": "xterm"}
     screen, terminal = os.openpty()
-    with TemporaryFile() as messages, open(screen, "rb", buffering=0) as output:
+    with TemporaryFile() as messages, os.fdopen(screen, "rb", buffering=0) as output:
         shell = subprocess.Popen(["bash", "-c", script], cwd=folder, env=environment, stdout=terminal, stderr=messages)
         os.close(terminal)
         printed = b""
