@@ -5,6 +5,7 @@ A peer runs once, as such a process, and gives both figures. `themes`, `check` a
 `summarize`; `report` starts from the bare threads, and finds themes too.
 """
 
+import compileall
 import json
 import os
 import sys
@@ -17,6 +18,8 @@ from typing import Any
 from benchmark_inputs import SIZES, Case, cases, puma_threads
 from harness import machine, measured_process, parser, print_table
 from int8_conversion import converted
+
+import peranssumm
 
 JOBS = {
     "threads": ["inspect", "extract", "summarize", "themes", "report", "check", "export"],
@@ -118,6 +121,7 @@ def main() -> None:
     if unknown := set(given.jobs) - set(every_job):
         arguments.error(f"{min(unknown)} is none of {', '.join(every_job)}")
     os.environ.pop("OMP_NUM_THREADS", None)  # It would keep torch's peers, and not us, from using every core.
+    compileall.compile_dir(Path(peranssumm.__file__).parent, quiet=1)  # pip did as much for the peers.
     runtimes = converted(given.models, puma_threads(given.data)) if "extract" in given.jobs else []
     benchmark = Benchmark(given.jobs, given.models, runtimes, given.release, given.everything)
     print(machine())
