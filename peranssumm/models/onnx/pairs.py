@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from importlib.resources import files
 from pathlib import Path
+from threading import Lock
 
 import numpy as np
 from tokenizers import Tokenizer
@@ -15,6 +16,8 @@ SUPPORTED, CONTRADICTED, UNRELATED = range(3)
 MAX_TOKENS = 256
 WEIGHTS_FILE = "model.onnx"
 TOKENIZER_FILE = "tokenizer.json"
+
+_LOADING = Lock()
 
 
 class PairModel:
@@ -56,4 +59,5 @@ def pairs_directory() -> Path:
 
 
 def packaged_pair_model() -> PairModel:
-    return load_pair_model(pairs_directory())
+    with _LOADING:  # Workers that start together would each load a copy, of 150 MB.
+        return load_pair_model(pairs_directory())
