@@ -2,7 +2,8 @@
 
 A command's time is its whole process. A function's is taken in a fresh process, once its models are loaded.
 A peer runs once, as such a process, and gives both figures. `themes`, `check` and `export` read the results of
-`summarize`; `report` starts from the bare threads, and finds themes too.
+`summarize`; `report` starts from the bare threads, and finds themes too. To keep a run to minutes, large inputs go
+without the slow peers, and a function is timed on them only beside a peer.
 """
 
 import compileall
@@ -33,6 +34,7 @@ USUAL_PEERS = {
     "evaluate": "rouge-score, NLTK and sacrebleu",
 }
 SLOW_PEERS = ("extract", "rerank")
+LARGE_SIZES = ("large-thread", "tenfold")
 INT8_PEERS = {"onnxruntime": "int8 ONNX Runtime", "openvino": "int8 OpenVINO"}
 TIMED_CALL = Path(__file__).with_name("timed_call.py")
 HEADER = ["Job", "Input", "Tool", "Command, s", "Function, s", "Peak MB", "We are faster by: command", "Function"]
@@ -91,15 +93,16 @@ class Benchmark:
                     yield [job, case.name, *cells]
 
     def _timed(self, job: str, source: Path, size: str) -> Iterator[list[str]]:
-        whole = self.everything or size != "tenfold"
-        with_function = job not in WITHOUT_FUNCTION and (whole or job in USUAL_PEERS)
+        whole = self.everything or size not in LARGE_SIZES
+        with_usual_peer = job in USUAL_PEERS and (whole or job not in SLOW_PEERS)
+        with_function = job not in WITHOUT_FUNCTION and (whole or with_usual_peer or job == "extract")
         output = {"report": "report.html", "export": "export.xlsx"}.get(job, f"{job}.jsonl")
         ours = time_peranssumm([sys.executable], job, source, output, with_function)
         yield ["peranssumm", *ours.cells()]
         if job == "extract":
             for runtime in self.runtimes:
                 yield [INT8_PEERS[runtime], *time_peer(runtime, job, source, self.models).cells(ours)]
-        if job in USUAL_PEERS and (whole or job not in SLOW_PEERS):
+        if with_usual_peer:
             yield [USUAL_PEERS[job], *time_peer("usual", job, source).cells(ours)]
         if self.release and job in ("extract", "summarize"):
             # -I keeps this checkout out of the other release's imports.
@@ -115,7 +118,7 @@ def main() -> None:
     arguments.add_argument("--models", type=Path, default=Path("build/int8"), help="keeps the int8 peer's files")
     arguments.add_argument("--release", metavar="PYTHON", help="also time the release that this interpreter has")
     arguments.add_argument(
-        "--everything", action="store_true", help="at ten times, also run slow peers, and functions that have no peer"
+        "--everything", action="store_true", help="run the slow peers and every function on large inputs too"
     )
     given = arguments.parse_args()
     if unknown := set(given.jobs) - set(every_job):

@@ -9,7 +9,7 @@ from typing import Any
 Record = dict[str, Any]
 
 SIZES = ("one", "usual", "large-thread", "tenfold")
-USUAL_THREADS, USUAL_DOCUMENTS, LARGE_THREAD_ANSWERS = 100, 50, 200
+USUAL_THREADS, USUAL_DOCUMENTS, LARGE_THREAD_ANSWERS = 100, 20, 200
 
 
 @dataclass(frozen=True)
