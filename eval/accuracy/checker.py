@@ -29,9 +29,9 @@ def is_refused(source: str, sentence: str) -> bool:
     return bool(audit.rejected)
 
 
-def changed_claim_rows() -> Iterator[list[Any]]:
+def changed_claim_rows(name: str) -> Iterator[list[Any]]:
     outcomes = defaultdict(list)
-    for row in lines(LABELS / "changed_claims.jsonl"):
+    for row in lines(LABELS / name):
         outcomes[row["kind"]].append([is_refused(row["source"], row[side]) for side in ("false", "true")])
     outcomes["all"] = [pair for pairs in outcomes.values() for pair in pairs]
     for kind, pairs in outcomes.items():
@@ -77,12 +77,17 @@ def main() -> None:
     arguments = parser(__doc__)
     arguments.add_argument("--fit", action="store_true", help="print the weights for checking/support.py")
     arguments.add_argument("--entailment", action="store_true", help="only score QAGS, with the larger model")
+    arguments.add_argument("--tuning", action="store_true", help="only score the changed claims that set thresholds")
     given = arguments.parse_args()
+    columns = ["Change", "Claims", "Caught", "True twins refused"]
+    if given.tuning:
+        print_table(columns, changed_claim_rows("changed_claims_tuning.jsonl"))
+        return
     if given.fit:
         print_weights(qags(given.data, 0))
         return
     if not given.entailment:
-        print_table(["Change", "Claims", "Caught", "True twins refused"], changed_claim_rows())
+        print_table(columns, changed_claim_rows("changed_claims.jsonl"))
         print_table(["Reference sentences", "Count", "Refused"], reference_rows(given.data))
     print_table(["Score", "ROC AUC"], support_rows(qags(given.data, 1), given.entailment))
 

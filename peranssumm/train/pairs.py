@@ -66,7 +66,7 @@ def _starting_model(recipe: PairsRecipe) -> Any:
     labels = START_LABELS.get(model.config.num_labels, ())
     if not getattr(model.config, "share_att_key", False) or set(model.config.label2id) != set(labels):
         raise UsageError(
-            f"{recipe.base_model} is not a DeBERTa-v3 entailment model. Use cross-encoder/nli-deberta-v3-xsmall."
+            f"{recipe.base_model} is not a DeBERTa-v3 entailment model. Leave base_model as the recipe has it."
         )
     return model
 

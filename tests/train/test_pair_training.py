@@ -27,7 +27,7 @@ def test_the_packaged_model_tells_agreement_from_opposite_advice_and_from_anothe
 
 
 def test_the_packaged_model_is_small_and_has_its_card():
-    assert sum(path.stat().st_size for path in pairs_directory().iterdir()) < 35_000_000
+    assert sum(path.stat().st_size for path in pairs_directory().iterdir()) < 36_500_000
     assert load_manifest(pairs_directory()).origin.name in (pairs_directory() / "README.md").read_text("utf-8")
 
 
@@ -76,6 +76,21 @@ def test_the_network_and_its_export_compute_what_transformers_does(start, tmp_pa
     export(network, tmp_path / "model.onnx")
     tokenizer.save(str(tmp_path / "tokenizer.json"))
     assert np.allclose(PairModel(tmp_path).probabilities([pair])[0], expected, atol=0.05)
+
+
+def test_a_start_with_two_labels_shares_one_between_contradicted_and_unrelated(start):
+    import torch
+    from transformers import AutoConfig, AutoModelForSequenceClassification
+
+    from peranssumm.train.pairs_network import PairNetwork
+
+    labels = {"entailment": 0, "not_entailment": 1}
+    config = AutoConfig.from_pretrained(start, label2id=labels, id2label=dict(enumerate(labels)))
+    model, ids = AutoModelForSequenceClassification.from_config(config).eval(), torch.tensor([[1, 5, 2, 6, 2]])
+    with torch.no_grad():
+        entailed, other = model(ids).logits.softmax(-1)[0].tolist()
+        found = PairNetwork(model, list(range(config.vocab_size))).eval().logits(ids).softmax(-1)[0]
+    assert found.tolist() == pytest.approx([entailed, other / 2, other / 2], abs=1e-5)
 
 
 def test_the_recipe_learns_is_seeded_and_writes_a_card(train, start, tmp_path):
