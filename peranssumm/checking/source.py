@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from operator import itemgetter
 
 import numpy as np
 
@@ -12,14 +13,14 @@ from peranssumm.checking.drugs import Drugs
 from peranssumm.checking.passages import Passages
 from peranssumm.checking.reasons import borrowed_words, explain
 from peranssumm.checking.rules import RULES, Rule
-from peranssumm.checking.terms import in_plain_words
 from peranssumm.models.onnx.encoder import packaged_encoder
 from peranssumm.models.onnx.pairs import CONTRADICTED, SUPPORTED, packaged_pair_model
 from peranssumm.records import Document, Finding, Point, Quote, Thread
+from peranssumm.text.facts import canonical_numbers
 
 BEFORE_ANSWERS = ("question", "context")  # A thread's parts that come before its answers.
 
-# The thresholds were set on the pairs and threads that eval/labels/make_pairs.py sets aside.
+# The thresholds were set on what eval/labels/make_pairs.py sets aside, and on changed_claims_tuning.jsonl.
 MIN_SUPPORT = 0.3
 # Doubt is due on a second try, on a sentence that shares no word with its passages, and on a word from the guidance.
 MIN_SUPPORT_IN_DOUBT = 0.7
@@ -150,8 +151,10 @@ class Source:
 
     def _read(self, sentence: str, shown: Sequence[int]) -> Verdict:
         reworded = self._drugs.in_own_words(self._amounts.in_own_words(sentence, shown))
-        premise = self.passages.premise(shown)
-        (row,) = packaged_pair_model().probabilities([(premise, in_plain_words(reworded, premise))]).tolist()
+        premise, model = self.passages.premise(shown), packaged_pair_model()
+        (row,) = model.probabilities([(premise, reworded)]).tolist()
+        if row[SUPPORTED] < MIN_SUPPORT_IN_DOUBT and reworded != sentence:  # Rewording can spoil the grammar.
+            row = max(row, *model.probabilities([(premise, sentence)]).tolist(), key=itemgetter(SUPPORTED))
         passages = tuple(self.passages.cover(sentence, shown) or [self._nearest_in_meaning(sentence, shown)])
         findings = tuple(dict.fromkeys(self._amounts.findings(sentence, shown)))
         return Verdict(passages, tuple(shown), row[SUPPORTED], row[CONTRADICTED], findings)
@@ -185,4 +188,5 @@ class Source:
 
 def _bare(sentence: str) -> str:
     """A question mark stays: "Pneumonia?" does not say "Pneumonia"."""
-    return re.sub(r"^(?:\(?\d{1,2}[.)]|[-*•]) ", "", " ".join(sentence.casefold().split())).rstrip(".!,; ")
+    unlisted = re.sub(r"^\s*(?:\(?\d{1,2}[.)]|[-*•])\s", "", sentence.casefold())
+    return " ".join(canonical_numbers(unlisted).split()).rstrip(".!,; ")

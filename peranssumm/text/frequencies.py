@@ -6,12 +6,13 @@ from dataclasses import dataclass
 
 from peranssumm.text.facts import Quantity, parse_quantities
 
-_DAYS = {"min": 1 / 1440, "h": 1 / 24, "d": 1, "w": 7, "fort": 14, "mo": 30, "y": 365, "annual": 365}
+_DAYS = {"min": 1 / 1440, "h": 1 / 24, "d": 1, "w": 7, "fort": 14, "mo": 30, "y": 365, "decade": 3650}
 _WEEKDAY = r"(?:mon|tues|wednes|thurs|fri|satur|sun)day"
 _TIME_OF_DAY = r"(?:morning|afternoon|evening|night|bedtime|bed|breakfast|lunch|dinner|supper|noon|midday)"
 _PERIOD = (
     r"(?:(?P<min>min(?:ute)?)|(?P<h>h(?:ou)?r|h)|(?P<w>w(?:ee)?k|"
-    rf"{_WEEKDAY})|(?P<d>day|d|{_TIME_OF_DAY})|(?P<fort>fortnight)|(?P<mo>month)|(?P<y>y(?:ea)?r))s?"
+    rf"{_WEEKDAY})|(?P<d>day|d|{_TIME_OF_DAY})|(?P<fort>fortnight)|(?P<mo>month)|(?P<y>y(?:ea)?r)"
+    r"|(?P<decade>decade))s?"
 )
 _ADVERB = (
     r"(?:(?P<h>hourly)|(?P<d>daily|nightly|everyday)|(?P<w>weekly)|(?P<fort>fortnightly|biweekly)|(?P<mo>monthly)"

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from onnx import TensorProto, helper
 
@@ -16,38 +17,55 @@ class _Positions:
     def __init__(self, graph: Graph, network: PairNetwork) -> None:
         length = graph.add("Shape", "ids")
         square = graph.add("Concat", length, length, axis=0)
-        buckets = graph.add("Cast", network.buckets.to(torch.int16), to=TensorProto.INT64)
+        buckets = graph.add("Cast", network.buckets.to(torch.int16), to=TensorProto.INT32)
         rows = graph.add("Slice", buckets, [0, 0], square)
-        self.start = graph.add("Reshape", graph.add("ReduceMin", rows), [1])
-        self.stop = graph.add("Add", graph.add("Reshape", graph.add("ReduceMax", rows), [1]), [1])
-        self.rows = graph.add("Expand", graph.add("Sub", rows, self.start), [network.heads, 1, 1])
+        start = graph.add("Reshape", graph.add("ReduceMin", rows), [1])
+        self.start = graph.add("Cast", start, to=TensorProto.INT64)
+        last = graph.add("Cast", graph.add("Reshape", graph.add("ReduceMax", rows), [1]), to=TensorProto.INT64)
+        self.stop = graph.add("Add", last, [1])
+        self.rows = graph.add("Expand", graph.add("Sub", rows, start), [network.heads, 1, 1])
         self.reversed = graph.add("Transpose", self.rows, perm=[0, 2, 1])
         self.table = graph.add("Cast", network.position_table().half(), to=TensorProto.FLOAT)
 
 
-def _project(graph: Graph, states: str, positions: _Positions, layer: Any, network: PairNetwork) -> tuple[str, str]:
-    """The projection of the tokens and that of the positions, which share their weights."""
-    weight, scale = quantise(layer.weight, WEIGHT_RANGE)
-    shared = graph.constant(weight.T)
-    tokens = graph.add("DynamicQuantizeMatMul", states, shared, scale, "", layer.bias, domain=FUSED)
-    restored = graph.add("Mul", graph.add("Cast", shared, to=TensorProto.FLOAT), scale)
-    table = graph.add("Gemm", positions.table, restored, layer.bias, alpha=network.scale, beta=network.scale)
-    table = graph.add("Transpose", graph.add("Reshape", table, [0, network.heads, -1]), perm=[1, 2, 0])
-    return tokens, graph.add("Slice", table, positions.start, positions.stop, [2])
+class _Projection:
+    """This projects both the tokens and the positions, which share their weights."""
+
+    def __init__(self, graph: Graph, positions: _Positions, layer: Any, network: PairNetwork) -> None:
+        weight, self._scale = quantise(layer.weight, WEIGHT_RANGE)
+        self._graph, self._weight, self._bias = graph, graph.constant(weight.T), layer.bias
+        # The table is worked out and quantised on loading, since storing it would double the file.
+        restored = graph.add("Mul", graph.add("Cast", self._weight, to=TensorProto.FLOAT), self._scale)
+        table = graph.add("Gemm", positions.table, restored, layer.bias, alpha=network.scale, beta=network.scale)
+        table = graph.add("Transpose", graph.add("Reshape", table, [0, network.heads, -1]), perm=[1, 2, 0])
+        largest = graph.add("ReduceMax", graph.add("Abs", table), axes=[1])
+        scale = graph.add("Div", largest, np.float32(WEIGHT_RANGE))
+        rounded = graph.add("Cast", graph.add("Round", graph.add("Div", table, scale)), to=TensorProto.INT8)
+        self.table = [graph.add("Slice", each, positions.start, positions.stop, [2]) for each in (rounded, scale)]
+
+    def __call__(self, states: str) -> str:
+        return self._graph.add("DynamicQuantizeMatMul", states, self._weight, self._scale, "", self._bias, domain=FUSED)
 
 
 def _layer(graph: Graph, states: str, positions: _Positions, layer: Any, network: PairNetwork, last: bool) -> str:
     attention = layer.attention.self
-    query, position_query = _project(graph, states, positions, attention.query_proj, network)
-    key, position_key = _project(graph, states, positions, attention.key_proj, network)
-    value = graph.linear(states, attention.value_proj)
+    queries, keys = (
+        _Projection(graph, positions, each, network) for each in (attention.query_proj, attention.key_proj)
+    )
+    key, value = keys(states), graph.linear(states, attention.value_proj)
+    rows, reversed_rows = positions.rows, positions.reversed
+    if last:  # Only the first token is read from the last layer.
+        states, rows = (graph.add("Slice", each, [0], [1], [1]) for each in (states, rows))
+        reversed_rows = graph.add("Slice", reversed_rows, [0], [1], [2])
+    query = queries(states)
 
-    def against(tokens: str, table: str, rows: str) -> str:
+    def against(tokens: str, table: list[str], rows: str) -> str:
         by_head = graph.add("Transpose", graph.add("Reshape", tokens, network.head_shape), perm=[1, 0, 2])
-        return graph.add("GatherElements", graph.add("MatMul", by_head, table), rows, axis=2)
+        scores = graph.add("DynamicQuantizeMatMul", by_head, *table, domain=FUSED)
+        return graph.add("GatherElements", scores, rows, axis=2)
 
-    from_keys = graph.add("Transpose", against(key, position_query, positions.reversed), perm=[0, 2, 1])
-    bias = graph.add("Unsqueeze", graph.add("Add", against(query, position_key, positions.rows), from_keys), [0])
+    from_keys = graph.add("Transpose", against(key, queries.table, reversed_rows), perm=[0, 2, 1])
+    bias = graph.add("Unsqueeze", graph.add("Add", against(query, keys.table, rows), from_keys), [0])
     mixed = graph.add(
         "MultiHeadAttention",
         query,
@@ -60,8 +78,6 @@ def _layer(graph: Graph, states: str, positions: _Positions, layer: Any, network
         num_heads=network.heads,
         scale=network.scale,
     )
-    if last:  # Only the first token is read from the last layer.
-        mixed, states = (graph.add("Slice", each, [0], [1], [1]) for each in (mixed, states))
     output = layer.attention.output
     states = graph.add_and_normalise(graph.linear(mixed, output.dense), states, output.LayerNorm)
     wide = graph.add("Gelu", graph.linear(states, layer.intermediate.dense), domain=FUSED)

@@ -41,6 +41,7 @@ def test_quantities_are_parsed(text, expected):
         ((0.5,), ["every other day", "on alternate days", "every two days"]),
         ((1 / 7,), ["weekly", "each week", "once a week", "on Mondays"]),
         ((4 / 7,), ["4 days a week", "four nights each week", "four physio sessions per week", "4 visits weekly"]),
+        ((1 / 3650,), ["once a decade", "every ten years"]),
         ((12,), ["every couple of hours", "every 2 hours"]),
         ((4, 3), ["every six hours at first, then every eight."]),
         ((1,), ["ten minute walks every day", "two 50 milligram doses daily"]),
