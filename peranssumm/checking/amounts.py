@@ -13,7 +13,7 @@ from peranssumm.text.facts import negations, numbers
 
 # "Two users said" counts answers, which is no figure from the source.
 _COUNTS_PEOPLE = re.compile(r"\s+(?:\w+\s+)?(?:users?|people|persons?|individuals?|respondents?|answers?|posters?)\b")
-_LIST_NUMBER = re.compile(r"(?:^|(?<=[\s(]))\d{1,2}\)|(?:^|(?<=: ))\d{1,2}\.(?:\s|$)")
+_LIST_NUMBER = re.compile(r"(?:^|(?<=[\s(]))\d{1,2}\)|(?:^|(?<=: ))\d{1,2}\.(?:\s|$)|(?<=[a-z] )\d\.(?= [A-Z])")
 _SPACED_NUMBER = re.compile(r"(?<=\d[,.]) (?=\d)")  # Tokenized corpora write "26, 000".
 _IN_FIGURES = {
     r"(?:a|one) fortnight|fortnight": "2 weeks",

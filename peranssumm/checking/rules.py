@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import Protocol
 
+from peranssumm.checking.all_clear import AllClear
 from peranssumm.checking.contacts import Contacts
 from peranssumm.checking.drugs import Drugs
 from peranssumm.records import Finding
@@ -18,4 +19,5 @@ class Rule(Protocol):
 RULES: list[Callable[[str], Rule]] = [
     Drugs,
     Contacts,
+    AllClear,
 ]

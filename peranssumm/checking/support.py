@@ -4,7 +4,7 @@ import math
 from operator import mul
 
 # Logistic regressions, fitted on half of QAGS. eval/accuracy/checker.py --fit prints the first.
-WEIGHTS = (-1.57, 0.51, -0.0, 1.56)
+WEIGHTS = (-1.57, 0.51, 0.0, 1.56)
 _LARGER_MODEL = (-3.0, 2.35, 3.2)
 _IF_REFUSED = 0.5  # A sentence with a changed dose has nearly all of its words right.
 
