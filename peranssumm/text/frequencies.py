@@ -105,7 +105,7 @@ def _frequency(match: re.Match[str], text: str, amounts: dict[int, Quantity]) ->
         return [1.0, *inside] if groups[name].startswith("once") else inside
 
     start, times = match.start(), counts("times")
-    is_count = "times" in groups and re.search(r"once|ice|time|x|×", text[start : match.end()], re.IGNORECASE)
+    is_count = "times" in groups and bool(re.search(r"once|ice|time|x|×", text[start : match.end()], re.IGNORECASE))
     if "occasions" in groups:  # "Ten minute walks a day" and "12 hour days" count no occasions.
         is_count = start not in amounts or amounts[start].unit in (None, "day")
     gaps = counts("gap") or [_GAPS.get(groups.get("gap", ""), 2 if groups.get("every") == "alternate" else 1)]
