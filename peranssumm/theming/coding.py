@@ -14,9 +14,9 @@ from peranssumm.theming.clustering import nearest
 from peranssumm.theming.drafts import Centre, Draft, Reach, gather
 from peranssumm.theming.labels import merits
 from peranssumm.theming.sides import Claim
-from peranssumm.theming.statements import Statement, embed_points, vectors_of
+from peranssumm.theming.statements import Meaning, Statement, meanings_of, vectors_of
 
-REACH = Reach(near=0.42, member=0.47, sure=0.8, claim=0.3, unnamed=0.09)
+REACH = Reach(near=0.42, member=0.47, sure=0.8, claim=0.3, rival=0.45, unnamed=0.09)
 # Sentences lie closer to each other than to a code's name, so centres that are made of examples are shortened.
 BLEND_PULL, EXAMPLES_PULL, EXAMPLE_PULL = 0.85, 0.8, 0.65
 NAME_FITS = 0.45  # A name further than this from its examples, such as "B2", says nothing about them.
@@ -29,12 +29,12 @@ def apply_codes(codes: Sequence[Code], statements: ByPerspective) -> list[Draft]
     _require_known_perspectives(codes, statements)
     codes = sorted(set(codes), key=repr)
     texts = sorted({text for code in codes for text in (code.name, *code.examples)})
-    embedded = dict(zip(texts, embed_points(texts), strict=True))
+    embedded = dict(zip(texts, meanings_of(texts), strict=True))
     drafts = []
     for perspective, own in statements.items():
         quoted = defaultdict(list)
         for each in own:
-            quoted[each.quote].append(each.vector)
+            quoted[each.quote].append(each.meaning)
         wanted = [code for code in codes if code.perspective in (None, perspective)]
         centres = [each for code in wanted for each in _centres(code, embedded, quoted)]
         drafts += [each for each in gather(own, centres, REACH) if each.members or each.opposed]
@@ -42,39 +42,38 @@ def apply_codes(codes: Sequence[Code], statements: ByPerspective) -> list[Draft]
     return [replace(each, coded=True) for each in drafts]
 
 
-def _centres(
-    code: Code, embedded: Mapping[str, np.ndarray], quoted: Mapping[str, Sequence[np.ndarray]]
-) -> Iterator[Centre]:
+def _centres(code: Code, embedded: Mapping[str, Meaning], quoted: Mapping[str, Sequence[Meaning]]) -> Iterator[Centre]:
     name = Claim.of(code.name, embedded[code.name])
+    by_name = Centre(code.name, name.meaning.vector, name)
     if not code.examples:
-        yield Centre(code.name, name.vector, name)
+        yield by_name
         return
-    rough = unit_length(np.sum([embedded[text] for text in code.examples], axis=0))
+    rough = unit_length(np.sum([embedded[text].vector for text in code.examples], axis=0))
     # An example that was copied from the threads is taken as it was read there, where its "it" had a meaning.
     examples = [
-        Claim.of(text, max(quoted.get(text) or [embedded[text]], key=rough.dot), code.examples)
+        Claim.of(text, max(quoted.get(text) or [embedded[text]], key=lambda each: rough @ each.vector), code.examples)
         for text in code.examples
     ]
-    vectors = np.stack([each.vector for each in examples])
+    vectors = np.stack([each.meaning.vector for each in examples])
     middle = unit_length(vectors.sum(0))
     typical = examples[np.argmax(merits(code.examples, vectors, middle))]
-    if name.vector @ middle >= NAME_FITS:
-        yield Centre(code.name, name.vector, name)
-        yield Centre(code.name, BLEND_PULL * unit_length(name.vector + middle), typical)
+    if by_name.vector @ middle >= NAME_FITS:
+        yield by_name
+        yield Centre(code.name, BLEND_PULL * unit_length(by_name.vector + middle), typical)
     else:
         yield Centre(code.name, EXAMPLES_PULL * middle, typical)
-    yield from (Centre(code.name, EXAMPLE_PULL * each.vector, each) for each in examples)
+    yield from (Centre(code.name, EXAMPLE_PULL * each.meaning.vector, each) for each in examples)
 
 
 def _unused(
-    codes: Sequence[Code], drafts: Sequence[Draft], statements: ByPerspective, embedded: Mapping[str, np.ndarray]
+    codes: Sequence[Code], drafts: Sequence[Draft], statements: ByPerspective, embedded: Mapping[str, Meaning]
 ) -> list[Draft]:
     """A code that names no perspective is listed under that of the sentence most like it."""
     used = {(each.label, perspective) for each in drafts for perspective in (each.perspective, None)}
     unused = [code for code in codes if (code.name, code.perspective) not in used]
     if not unused:
         return []
-    names, fallback = np.stack([embedded[code.name] for code in unused]), load_schema().names[0]
+    names, fallback = np.stack([embedded[code.name].vector for code in unused]), load_schema().names[0]
     closeness = {name: nearest(names, vectors_of(own), 1)[1][:, 0] for name, own in statements.items()}
     places = {
         (code.perspective or max(closeness, key=lambda name: closeness[name][at], default=fallback), code.name)

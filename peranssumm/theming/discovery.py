@@ -16,7 +16,7 @@ FEWEST_THREADS, FEWEST_PEOPLE = 2, 3
 SAME_THEME = 0.75  # This is the mean cosine between the middles of clusters that are joined.
 SAME_POINT = 0.62  # This is the mean cosine between the sentences of a cluster's parts.
 DEPENDENCE_COST = 0.2  # A label should need no context, so this much of that probability is taken from its merit.
-REACH = Reach(near=0.6, member=0.65, sure=0.85, claim=0.6, unnamed=0.05)
+REACH = Reach(near=0.6, member=0.65, sure=0.85, claim=0.6, rival=0.55, unnamed=0.05)
 
 
 def discover(statements: Sequence[Statement]) -> list[Draft]:
@@ -49,7 +49,7 @@ def _centre(members: Sequence[Statement]) -> Centre:
     dependence = np.array([each.dependence for each in members])
     scores = merits([each.quote for each in members], vectors, middle) - DEPENDENCE_COST * dependence
     best = members[int(scores.argmax())]
-    return Centre(best.quote, middle, Claim.of(best.wording, best.vector, [each.wording for each in members]))
+    return Centre(best.quote, middle, Claim.of(best.wording, best.meaning, [each.wording for each in members]))
 
 
 def _from_larger_side(draft: Draft) -> Draft:

@@ -41,11 +41,12 @@ class Reach:
     member: float
     sure: float
     claim: float  # A member is also this close to the centre's own wording, since that is what a reader is told.
+    rival: float  # Opposite advice lies further off than a member, but still this close.
     unnamed: float  # A sentence that does not name the subject must be closer by this much.
 
     def holds(self, link: _Link) -> bool:
         statement, claim = link.statement, link.centre.claim
-        if link.cosine < self.member or statement.vector @ claim.vector < self.claim:
+        if link.cosine < self.member or statement.vector @ claim.meaning.vector < self.claim:
             return False
         return link.cosine >= self.member + self.unnamed or claim.is_named_in(statement.wording)
 
@@ -105,7 +106,7 @@ def gather(statements: Sequence[Statement], centres: Sequence[Centre], reach: Re
 def _from_rivals(members: Sequence[_Link], centres: Sequence[Centre], vectors: np.ndarray, reach: Reach) -> list[_Link]:
     """Opposite advice may be common enough to have a centre of its own. Its members then count against the other."""
     rows, cosines = nearest(vectors, vectors, RIVALS)
-    pairs = [(centres[own], centres[rows[own, rank]]) for own, rank in np.argwhere(cosines >= reach.member)]
+    pairs = [(centres[own], centres[rows[own, rank]]) for own, rank in np.argwhere(cosines >= reach.rival)]
     pairs = [(own, other) for own, other in pairs if own.label != other.label]
     judged = zip(pairs, sides([(own.claim, other.claim) for own, other in pairs]), strict=True)
     rivals = {(own.label, other.label): other for (own, other), side in judged if side == Side.AGAINST}
@@ -115,12 +116,12 @@ def _from_rivals(members: Sequence[_Link], centres: Sequence[Centre], vectors: n
         for (label, _), other in rivals.items()
         for each in by_label[label]
     ]
-    links = [each for each in links if each.cosine >= reach.near]
+    links = [each for each in links if each.cosine >= reach.rival]
     return [link for link, side in zip(links, _sides(links), strict=True) if side == Side.AGAINST]
 
 
 def _sides(links: Sequence[_Link]) -> list[Side]:
-    return sides([(Claim.of(each.statement.wording, each.statement.vector), each.centre.claim) for each in links])
+    return sides([(Claim.of(each.statement.wording, each.statement.meaning), each.centre.claim) for each in links])
 
 
 def _by_label(links: Iterable[_Link]) -> dict[str, list[_Link]]:

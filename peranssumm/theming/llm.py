@@ -17,7 +17,7 @@ from peranssumm.parallel import batches
 from peranssumm.records import Thread
 from peranssumm.text.facts import numbers
 from peranssumm.theming.drafts import Draft
-from peranssumm.theming.statements import Statement, embed_points
+from peranssumm.theming.statements import Statement, meanings_of
 
 TYPICAL_SHOWN = 5
 JUDGED_AT_ONCE = 20
@@ -114,7 +114,7 @@ def _is_faithful(name: str, label: str, members: Sequence[Statement]) -> bool:
         return False
     if not set(numbers(name)) <= {figure for each in members for figure in numbers(each.passage.text)}:
         return False
-    ours, theirs = embed_points([label, name])
+    ours, theirs = (each.vector for each in meanings_of([label, name]))
     reversed_point = packaged_pair_model().probabilities([(label, name)])[0].argmax() == CONTRADICTED
     return float(ours @ theirs) >= NAME_COSINE and not reversed_point
 

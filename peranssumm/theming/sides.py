@@ -2,7 +2,7 @@
 
 Embeddings put "take ibuprofen" close to "avoid ibuprofen", so the pair model decides. It costs twice as much as reading
 a sentence, and it takes two different remedies for a contradiction. It is therefore asked only where two cheap signs,
-the words that give a direction and the embeddings, suggest that a statement leans the other way.
+the words that give a direction and the encoder's own guess, suggest that a statement leans the other way.
 """
 
 import re
@@ -13,19 +13,16 @@ from enum import Enum
 from functools import cache, lru_cache
 from importlib.resources import files
 
-import numpy as np
-
 from peranssumm.models.onnx.pairs import CONTRADICTED, SUPPORTED, packaged_pair_model
-from peranssumm.models.onnx.reading import unit_length
 from peranssumm.parallel import cores, in_order
 from peranssumm.text.facts import NEGATION
 from peranssumm.text.words import content_stems, stem, stems
-from peranssumm.theming.statements import embed_points
+from peranssumm.theming.statements import Meaning
 
 OPPOSED = 0.8  # From this probability of a contradiction, a statement on the same subject is listed against.
 DOUBTED = 0.5  # From this one, it is on neither side.
 CLEARED = 0.3  # This is a probability of support.
-LEANS_APART = 0.2
+LEANS_APART = 0.3  # This is a difference between the probabilities of a denial.
 SHARED_SUBJECT = 0.5  # A text names a subject if it has this share of its words.
 COMMON_SHARE = 0.6
 LONGEST_ASKED_WORDS = 30  # On longer text the model is slow and often wrong, so a suspect that long is left out.
@@ -40,15 +37,6 @@ _POINTS_BACK = re.compile(r"\b(?:it|that|this|them|those)\b", re.IGNORECASE)
 _CONDITION = re.compile(r"(?:if|unless|when)\b", re.IGNORECASE)
 _VERDICT_WORDS = 7  # A clause as short as "but don't do it" may reverse another.
 _NO_SUBJECT = frozenset(stems("take try use eat drink have get go keep make need give put see good well people thing"))
-# The mean difference within these pairs is the direction in which an embedding moves when its point is reversed.
-_CONTRASTS = (
-    ("take {}", "avoid {}"),
-    ("{} helps", "{} does not work"),
-    ("{} is safe", "{} is dangerous"),
-    ("{} is good", "{} is useless"),
-    ("{} raises it", "{} lowers it"),
-)
-_THINGS = ("aspirin", "milk", "yoga", "lotion")
 
 
 class Side(Enum):
@@ -61,18 +49,18 @@ class Side(Enum):
 
 @dataclass(frozen=True, slots=True)
 class Claim:
-    """A claim is a wording, its point's embedding, and the stems of the words that name its subject."""
+    """A claim is a wording, its meaning, and the stems of the words that name its subject."""
 
     text: str
-    vector: np.ndarray
+    meaning: Meaning
     subject: frozenset[str]
 
     @staticmethod
-    def of(text: str, vector: np.ndarray, fellows: Sequence[str] = ()) -> "Claim":
+    def of(text: str, meaning: Meaning, fellows: Sequence[str] = ()) -> "Claim":
         """If `fellows` make the same point, its subject is the words that many of them use too."""
         own, uses = subject_of(text), Counter(word for each in fellows for word in subject_of(each))
         most = max((uses[word] for word in own), default=0)
-        return Claim(text, vector, frozenset(word for word in own if uses[word] >= COMMON_SHARE * most))
+        return Claim(text, meaning, frozenset(word for word in own if uses[word] >= COMMON_SHARE * most))
 
     def is_named_in(self, text: str) -> bool:
         return len(subject_of(text) & self.subject) >= max(1, SHARED_SUBJECT * len(self.subject))
@@ -116,7 +104,7 @@ def _screen(one: Claim, other: Claim) -> Side | Question:
     ours, theirs = _about(one.text, other.subject), _about(other.text, other.subject)
     # "Don't stop it" and "stop it, don't take it" turn equally often.
     words_differ = turns(ours) != turns(theirs) or len(turns(ours)) > 1
-    if not words_differ and abs(_reversal() @ (one.vector - other.vector)) < LEANS_APART:
+    if not words_differ and abs(one.meaning.denial - other.meaning.denial) < LEANS_APART:
         return Side.FOR
     if len(ours.split()) > LONGEST_ASKED_WORDS:
         return Side.NEITHER
@@ -155,9 +143,3 @@ def _reversing_stems() -> dict[str, str]:
     text = (files("peranssumm.theming") / "reversing_words.txt").read_text("utf-8")
     lines = (line.split(":") for line in text.splitlines() if not line.startswith("#"))
     return {stem(word): kind for kind, words in lines for word in words.split()}
-
-
-@cache
-def _reversal() -> np.ndarray:
-    vectors = embed_points([side.format(thing) for pair in _CONTRASTS for thing in _THINGS for side in pair])
-    return unit_length((vectors[::2] - vectors[1::2]).mean(0))

@@ -7,14 +7,35 @@ from itertools import islice
 import numpy as np
 
 from peranssumm.models.onnx.encoder import packaged_encoder
-from peranssumm.models.onnx.reading import ASIDE, NEEDS_NEXT, NEEDS_PREVIOUS, NEEDS_THREAD, AnswerReading, unit_length
-from peranssumm.parallel import cores, in_order
+from peranssumm.models.onnx.reading import (
+    ASIDE,
+    NEEDS_NEXT,
+    NEEDS_PREVIOUS,
+    NEEDS_THREAD,
+    AnswerReading,
+    SentenceReading,
+    unit_length,
+)
 from peranssumm.records import Passage, Result, Span
 from peranssumm.summarization.passages import Passages
 
 # These are probabilities of the encoder's marks.
 IS_ASIDE = 0.7
 LEANS_ON_CONTEXT = 0.5
+
+
+@dataclass(frozen=True, slots=True)
+class Meaning:
+    """A meaning is an embedding of a text's point, and the probability that the text speaks against its subject."""
+
+    vector: np.ndarray
+    denial: float
+
+    @staticmethod
+    def of(reading: SentenceReading, rows: slice) -> "Meaning":
+        """The theme draws instances of one piece of advice together, and the point keeps their differences."""
+        theme, point = (unit_length(each[rows].sum(0)) for each in (reading.themes, reading.points))
+        return Meaning(unit_length(theme + point), float(reading.denials[rows].max(initial=0)))
 
 
 @dataclass(frozen=True, slots=True, order=True)
@@ -30,7 +51,11 @@ class Statement:
     wording: str  # This is the sentence with only the neighbours that may reverse it.
     dependence: float  # This is the probability that the sentence cannot be understood alone.
     counts: bool  # A joke, a greeting or a quotation of someone else joins no theme.
-    vector: np.ndarray = field(compare=False, repr=False)
+    meaning: Meaning = field(compare=False, repr=False)
+
+    @property
+    def vector(self) -> np.ndarray:
+        return self.meaning.vector
 
     @property
     def stands_alone(self) -> bool:
@@ -67,13 +92,14 @@ def _in_answer(result: Result, thread: str, spans: Sequence[Span], reading: Answ
             continue
         start, end = passages.offsets(passages.rows_around(at))
         passage = Passage(result.uri, index, start, end, answer[start:end])
-        marks, vector = reading.sentences.marks[sentence.row], unit_length(reading.sentences.points[sentence.row])
+        marks = reading.sentences.marks[sentence.row]
+        meaning = Meaning.of(reading.sentences, slice(sentence.row, sentence.row + 1))
         wording = _wording(answer, passages, at, marks >= LEANS_ON_CONTEXT)
         dependence = float(max(marks[NEEDS_PREVIOUS], marks[NEEDS_THREAD]))
         counts = bool(marks[ASIDE] < IS_ASIDE) and not passages.quoted[at]
         for name in perspectives:
             yield Statement(
-                name, passage, sentence.start, sentence.end, thread, person, wording, dependence, counts, vector
+                name, passage, sentence.start, sentence.end, thread, person, wording, dependence, counts, meaning
             )
 
 
@@ -86,8 +112,10 @@ def _wording(answer: str, passages: Passages, at: int, marked: np.ndarray) -> st
     return " ".join(word for row in kept for word in answer[sentences[row].start : sentences[row].end].split())
 
 
-def embed_points(texts: Sequence[str]) -> np.ndarray:
-    return np.array(list(in_order(packaged_encoder().embed_point, texts, cores())), np.float32)
+def meanings_of(texts: Sequence[str]) -> list[Meaning]:
+    """The meaning of each text, read alone."""
+    readings = packaged_encoder().read_answers("", texts)
+    return [Meaning.of(each.sentences, slice(None)) for each in readings if each.sentences]
 
 
 def vectors_of(statements: Sequence[Statement]) -> np.ndarray:

@@ -51,11 +51,6 @@ class Encoder:
     def embed_each(self, texts: Sequence[str]) -> np.ndarray:
         return np.stack([self.embed(text) for text in texts])
 
-    def embed_point(self, text: str) -> np.ndarray:
-        """A unit vector that lies close to those of texts that make the same point, and not merely share a topic."""
-        (answer,) = self.read_answers("", (text,))
-        return unit_length((answer.sentences.points if answer.sentences else answer.vectors).sum(0))
-
     def read_answers(self, question: str, answers: Sequence[str]) -> Reading:
         prefix, clauses = question_ids(self._tokenizer, question), list(map(split_clauses, answers))
         cut = [list(windows(self._tokenizer, prefix, *each)) for each in zip(answers, clauses, strict=True)]
