@@ -98,7 +98,7 @@ def sides(data: Path, chance: random.Random) -> Iterator[Row]:
         for block in path.read_text().strip().split("\n\n"):
             heading, *rest = block.strip().splitlines()
             question = heading.removeprefix("# ")
-            said = [(line[0], *line[4:].split(" | ", 1)) for line in rest]
+            said = [(line[0], *line.split(" ", 2)[2].split(" | ", 1)) for line in rest]
             pro, con, aside = ([text for own, _, text in said if own == side] for side in "+-o")
             gists = {side: gist for side, gist, _ in said}
             for pairs, count, label in (

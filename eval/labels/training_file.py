@@ -125,8 +125,9 @@ def arguments(data: Path) -> Iterator[Record]:
 if __name__ == "__main__":
     directory = Path(sys.argv[1])
     for record in (
-        *forum_threads(directory, "train"),
-        *(each for name in WRITTEN for each in written_threads("train", name)),
+        # PUMA's annotators have their own habits, such as seldom marking a cause. Other forums need not follow them.
+        *(each | {"as_spans": "community" in each} for each in forum_threads(directory, "train")),
+        *(each | {"as_spans": True} for name in WRITTEN for each in written_threads("train", name)),
         *arguments(directory),
     ):
         print(json.dumps(record))

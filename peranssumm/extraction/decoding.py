@@ -21,10 +21,12 @@ SHORTEST_PART = 3  # Words, for a span that is less than a sentence.
 
 @dataclass(frozen=True, slots=True)
 class Decoding:
+    """These settings turn probabilities into spans. Training chooses the thresholds."""
+
     thresholds: Mapping[str, float]  # For "this answer holds the perspective", in the schema's order.
     span_cost: float = 0.14  # What each span must earn back; it also keeps spans in one piece.
     word_cost: float = 0.25  # What each word must earn back.
-    sentence_weight: float = 0.45  # The say that the sentence head has beside the clause head, if the model has one.
+    sentence_weight: float = 0.4  # The say that the sentence head has beside the clause head, if the model has one.
 
 
 def decode(thread: Thread, index: int, reading: AnswerReading, decoding: Decoding) -> Iterator[Span]:

@@ -9,6 +9,8 @@ from peranssumm.records import Span, Thread
 
 
 class EmbeddedExtractor:
+    """This extractor decodes spans from one reading of each answer."""
+
     def __init__(self, encoder: Encoder, manifest: Manifest) -> None:
         self.origin = manifest.origin
         self._encoder, self._decoding = encoder, Decoding(**manifest.settings.model_dump())

@@ -37,6 +37,7 @@ class Candidate:
     words: int
     vector: np.ndarray  # It embeds the point that the sentence makes.
     passage_vectors: np.ndarray
+    denial: float  # This is how likely the sentence is to speak against its subject.
     fit: np.ndarray  # This is how likely the sentence is to be of the perspective.
     passage_fit: np.ndarray  # This is the same for its whole passage, in which each sentence counts alike.
     eligible: np.ndarray  # The perspective's evidence holds the sentence.
@@ -120,9 +121,10 @@ def _in_answer(
             aside = own[ASIDE] * ASIDE_IN_OTHERS_SPANS if say < 1 and eligible[at].any() else own[ASIDE]
             clutter = max(1 if passages.quoted[each] else marks[each][ASIDE] for each in around)
             first, last = marks[around.start], marks[around.stop - 1]
-            dangling = max(first[NEEDS_THREAD], first[NEEDS_PREVIOUS], last[NEEDS_NEXT])
+            dangling = max(first[NEEDS_THREAD], own[NEEDS_THREAD], first[NEEDS_PREVIOUS], last[NEEDS_NEXT])
             yield Candidate(
-                index, sentence, *passages.offsets(around), words, vectors[at], vectors[whole], fit[at],
+                index, sentence, *passages.offsets(around), words, vectors[at], vectors[whole],
+                float(read.denials[sentence.row]), fit[at],
                 fit[whole].mean(0), eligible[at], stories[at],
                 own[KEY], own[WARNING], aside, clutter, dangling,
             )  # fmt: skip

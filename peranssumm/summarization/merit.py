@@ -29,12 +29,16 @@ def choose_points(thread: Thread, candidates: Sequence[Candidate], points: int |
     merit = dict(zip(candidates, _merits(thread, candidates), strict=True))
     ranked = sorted(candidates, key=merit.__getitem__, reverse=True)
     serious = [each for each in ranked if each.aside < LIKELY_ASIDE] or ranked
-    chosen = PointList(thread, Comparer(thread, serious), _place)
+    comparer = Comparer(thread, serious)
+    chosen = PointList(thread, comparer, _place)
 
     warnings = sorted((each for each in serious if each.warning >= LIKELY_WARNING), key=lambda each: -each.warning)
     for each in warnings:
         if sum(draft.candidate.warning >= LIKELY_WARNING for draft in chosen.drafts) < MOST_WARNINGS:
             chosen.add(each, _place(each), required=True)
+
+    for each in comparer.disputed():
+        chosen.add(each, _place(each), required=True)
 
     total = sum(len(answer.split()) for answer in thread.answers)
     room, most = max(ROOM * total**ROOM_POWER, LEAST_ROOM), points or USUAL_POINTS

@@ -16,7 +16,7 @@ from peranssumm.theming.labels import merits
 from peranssumm.theming.sides import Claim
 from peranssumm.theming.statements import Meaning, Statement, meanings_of, vectors_of
 
-REACH = Reach(near=0.42, member=0.47, sure=0.8, claim=0.3, rival=0.45, unnamed=0.09)
+REACH = Reach(near=0.45, member=0.51, sure=0.8, claim=0.3, rival=0.45, unnamed=0.06)
 # Sentences lie closer to each other than to a code's name, so centres that are made of examples are shortened.
 BLEND_PULL, EXAMPLES_PULL, EXAMPLE_PULL = 0.85, 0.8, 0.65
 NAME_FITS = 0.45  # A name further than this from its examples, such as "B2", says nothing about them.

@@ -13,10 +13,10 @@ from peranssumm.theming.statements import Statement, count_people, count_threads
 
 # A point is a theme if it is made in so many threads, or by so many people in one.
 FEWEST_THREADS, FEWEST_PEOPLE = 2, 3
-SAME_THEME = 0.75  # This is the mean cosine between the middles of clusters that are joined.
-SAME_POINT = 0.62  # This is the mean cosine between the sentences of a cluster's parts.
+SAME_THEME = 0.86  # This is the mean cosine between the middles of clusters that are joined.
+SAME_POINT = 0.68  # This is the mean cosine between the sentences of a cluster's parts.
 DEPENDENCE_COST = 0.2  # A label should need no context, so this much of that probability is taken from its merit.
-REACH = Reach(near=0.6, member=0.65, sure=0.85, claim=0.6, rival=0.55, unnamed=0.05)
+REACH = Reach(near=0.66, member=0.73, sure=0.88, claim=0.5, rival=0.55, unnamed=0.03)
 
 
 def discover(statements: Sequence[Statement]) -> list[Draft]:

@@ -56,7 +56,20 @@ def mark_examples(answer: MarkedAnswer, names: Sequence[str], tokenizer: Tokeniz
     parts = split_clauses(answer.text)
     for example, _, ranges in _unlabelled(answer.question, answer.text, parts, len(names), tokenizer):
         _add_marks(example, ranges, answer, names)
+        if answer.as_spans:
+            _add_stand_in_spans(example, len(names))
         yield example
+
+
+def _add_stand_in_spans(example: Example, perspectives: int) -> None:
+    """Each clause takes the perspectives of its sentence. That says nothing of where a span would start or end."""
+    sentence_of = example["sentences"][1:-1, 1].searchsorted(example["rows"][1:, 0])
+    wanted, judged = (example[key][sentence_of, len(columns.MARKS) :] for key in ("marks", "mark_weights"))
+    labelled, share = wanted.max(1, keepdims=True), columns.block(columns.SHARE, perspectives)
+    targets, weights = example["targets"], example["weights"]
+    targets[:, [columns.LABELLED]], weights[:, [columns.LABELLED]] = labelled, judged[:, :1]
+    targets[:, share], weights[:, share] = wanted, labelled
+    example["presence"], example["presence_weight"][:] = wanted.max(0), judged.min()
 
 
 def _add_marks(example: Example, ranges: Sequence[Range], answer: MarkedAnswer, names: Sequence[str]) -> None:
@@ -73,14 +86,10 @@ def _add_marks(example: Example, ranges: Sequence[Range], answer: MarkedAnswer, 
 
 
 def _mark_targets(held: Sequence[MarkedSentence], start: int, end: int, names: Sequence[str]) -> np.ndarray:
-    rows = [
-        [name in each.marks for name in columns.MARKS]
-        + [
-            1 if name in each.perspectives[:1] else SECOND_PERSPECTIVE if name in each.perspectives else 0
-            for name in names
-        ]
-        for each in held
-    ]
+    rows = []
+    for each in held:
+        shares = dict.fromkeys(each.perspectives, SECOND_PERSPECTIVE) | dict.fromkeys(each.perspectives[:1], 1)
+        rows.append([name in each.marks for name in columns.MARKS] + [shares.get(name, 0) for name in names])
     targets = np.average(np.array(rows, float), 0, [each.end - each.start for each in held])
     targets[columns.NEEDS_PREVIOUS] = "needs_previous" in held[0].marks or held[0].start < start
     targets[columns.NEEDS_NEXT] = "needs_next" in held[-1].marks or end < held[-1].end

@@ -178,13 +178,11 @@ class EncoderFitter:
                 unit_length(np.stack([sum((vectors[name] for name in own), nothing) for own in names]))
                 for names in (own_gists, codes)
             )
-            weights = [
-                1 if own else WITHOUT_GIST if text else 0 for text, own in zip(sentences, own_gists, strict=True)
-            ]
+            weights = np.where(list(map(bool, own_gists)), 1, WITHOUT_GIST) * np.array(list(map(bool, sentences)))
             example["text_vector"], example["gist_vectors"] = vectors[example.pop("text")], meant
             example["code_vectors"] = unit_length(coded + GIST_IN_CODE * meant)
             example["sentence_vectors"] = np.stack([vectors[text] for text in sentences])
-            example["point_weights"] = np.array(weights, np.float32)
+            example["point_weights"] = weights.astype(np.float32)
         return np.array([vectors[gist] for gist in gists], np.float32).reshape(-1, len(nothing))
 
 

@@ -41,11 +41,15 @@ class MarkedSentence:
 
 @dataclass(frozen=True, slots=True)
 class MarkedAnswer:
-    """A marked answer is one answer under its question, with its marked sentences."""
+    """A marked answer is one answer under its question, with its marked sentences.
+
+    `as_spans` says that their perspectives also stand in for spans, on a kind of forum that has no gold ones.
+    """
 
     question: str
     text: str
     sentences: tuple[MarkedSentence, ...]
+    as_spans: bool = False
 
 
 def is_marked(raw: Raw) -> bool:
@@ -66,8 +70,8 @@ def parse_marked(raw: Raw, schema: Schema) -> list[MarkedAnswer]:
             by_answer[given["answer"]].append(
                 MarkedSentence(given["start"], given["end"], names, marks, gists, codes or gists, given.get("denies"))
             )
-        answers = zip(record["answers"], by_answer, strict=True)
-        return [MarkedAnswer(record["question"], text, tuple(own)) for text, own in answers if own]
+        answers, as_spans = zip(record["answers"], by_answer, strict=True), bool(record.get("as_spans"))
+        return [MarkedAnswer(record["question"], text, tuple(own), as_spans) for text, own in answers if own]
     except (RecordError, LookupError, TypeError, AttributeError) as error:
         raise UsageError(f"{raw.where}: {error}. See `marked_sentences` in docs/training.md.") from error
 

@@ -41,7 +41,7 @@ def _narrow(first: nn.Linear, second: nn.Linear, activations: Tensor, width: int
         weight.addr_(weight[:, unit].clone(), shares, alpha=-1)
         inverse.addr_(inverse[unit].clone(), shares, alpha=-1)
         kept[unit] = False
-    second.bias += (second.weight - weight) @ activations.mean(0)
+    second.bias.add_((second.weight - weight) @ activations.mean(0))
     second.weight = nn.Parameter(weight[:, kept])
     first.weight, first.bias = nn.Parameter(first.weight[kept]), nn.Parameter(first.bias[kept])
     first.out_features = second.in_features = int(kept.sum())

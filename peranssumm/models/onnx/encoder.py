@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import chain
 from pathlib import Path
 
@@ -20,6 +20,7 @@ from peranssumm.records import Thread
 WEIGHTS_FILE = "model.onnx"
 TOKENIZER_FILE = "tokenizer.json"
 LARGE_THREAD_CHARS = 12_000
+_LOADING = threading.Lock()
 
 
 class Encoder:
@@ -98,4 +99,10 @@ def load_encoder(directory: Path, weights_hash: str) -> Encoder:
 
 
 def packaged_encoder() -> Encoder:
-    return load_encoder(embedded_directory(), load_manifest(embedded_directory()).weights_hash)
+    with _LOADING:  # Workers that start together would each load a copy.
+        return load_encoder(embedded_directory(), _packaged_hash())
+
+
+@cache
+def _packaged_hash() -> str:
+    return load_manifest(embedded_directory()).weights_hash
