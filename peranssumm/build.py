@@ -143,8 +143,9 @@ class Builder:
         return ThemeFinder(extracting.process, self._load(self._model, "themes"))
 
     def _for_documents(self) -> DocumentPipeline:
-        workers = self._workers(1 if self.uses_torch else cores())
         writer = self.options.writer or self._load(self._model, "condense")
+        # Only once a condenser is loaded is it known whether torch runs it.
+        workers = self._workers(1 if getattr(writer, "uses_torch", self.uses_torch) else cores())
         return DocumentPipeline(writer, self._load_reranker(), self.options.keep_candidates, workers)
 
     def _workers(self, usual: int) -> int:

@@ -194,13 +194,16 @@ class DocumentPipeline:
         condensed = []
         for given, candidates in zip(documents, writer.write(documents), strict=True):
             document = _credited(Document(given.id, given.source, given.reference, meta=given.meta), summary=writer)
+            reviewer = Reviewer(document, writer.guidance(document) if hasattr(writer, "guidance") else "")
+            passing = (text for text in candidates if reviewer.review(Summary(text)).kept)
+            if hasattr(writer, "widen") and (self.keep_candidates or not any(passing)):
+                candidates = writer.widen(document, candidates)
             if not any(text.strip() for text in candidates):
                 fault = (
                     "no summary ended within the model's length limit. Raise --beams, or train the model for longer."
                 )
                 condensed.append(replace(document, error=f"id {document.id}: {fault}"))
                 continue
-            reviewer = Reviewer(document, writer.guidance(document) if hasattr(writer, "guidance") else "")
             document, choice = self._choose(document, candidates, reviewer)
             if not choice.passed:
                 document = replace(document, summary=reviewer.in_own_words(document.summary or ""), fallback=True)

@@ -42,7 +42,8 @@ class DocumentWriter(Protocol):
 
     It may set `batch_size`, the number of documents that it wants at once, and `likeliest_first`, if its
     candidates come in that order. If it has a `guidance(document)` method, that gives the summary of another
-    document that it saw, so that the checker can refuse what was copied from there.
+    document that it saw, so that the checker can refuse what was copied from there. If it has a
+    `widen(document, candidates)` method, that gives a longer list, for when none passes or all are to be kept.
     """
 
     def write(self, documents: Sequence[Document]) -> Sequence[Sequence[str]]:

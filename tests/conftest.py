@@ -61,5 +61,16 @@ def train(tiny, tmp_path_factory):
 
 
 @pytest.fixture
+def unrounded_graphs(monkeypatch):
+    """Graphs keep their weights in fp32, so that their results can be compared exactly."""
+    from peranssumm.models.onnx.graph import Graph
+
+    def linear(graph, states, layer):
+        return graph.add("Add", graph.add("MatMul", states, layer.weight.T), layer.bias)
+
+    monkeypatch.setattr(Graph, "linear", linear)
+
+
+@pytest.fixture
 def free_port():
     return unused_port()

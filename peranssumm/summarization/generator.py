@@ -1,135 +1,103 @@
-"""Candidate summaries from a sequence-to-sequence model."""
+"""Loads a trained condenser, whose beams are a document's candidates."""
 
+import shutil
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
+from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import Protocol
 
-import numpy as np
-
+from peranssumm.errors import UsageError
+from peranssumm.models.bart_weights import is_usual_bart, read_config
 from peranssumm.models.context import ModelContext
-from peranssumm.models.manifest import Manifest, load_manifest
+from peranssumm.models.manifest import load_manifest
 from peranssumm.models.settings import CondenserSettings
-from peranssumm.models.torch.batching import PADDING, encode_windows, like_lengths, padded, token_windows
-from peranssumm.models.torch.pretrained import load_tokenizer, loading, placed, torch, transformers
 from peranssumm.records import Document, Origin
 from peranssumm.summarization.guidance import Guides
+from peranssumm.summarization.int8_generator import Int8Generator
 
-BATCH_TOKENS = 8_192
-BATCH_BEAMS = 512
-GUIDANCE_TOKENS = 256
 RERANKED_BEAMS = 16
+# Documents are read this far ahead for torch, so that those of like length can be batched.
+TORCH_BATCH = 512
+_RECENT = 512
 
 
-@dataclass(frozen=True, slots=True)
-class Generator:
-    """A generator holds a sequence-to-sequence model, and the summaries that guide it if it is guided."""
+class Generator(Protocol):
+    """A generator is a sequence-to-sequence model, with the summaries that guide it if it is guided."""
 
-    model: Any
-    tokenizer: Any
-    max_tokens: int
-    guides: Guides | None = None
+    @property
+    def guides(self) -> Guides | None: ...
 
-    @staticmethod
-    def load(directory: Path, manifest: Manifest) -> "Generator":
-        """It runs in full precision. In half, rounding would make a summary depend on the others in its batch."""
-        settings = manifest.settings_as(CondenserSettings)
-        with loading(directory):
-            guides = None if settings.guidance == "none" else Guides.load(directory, settings)
-            model = model_class(settings.guidance).from_pretrained(directory, dtype=torch.float32)
-        return Generator(placed(model, "fp32"), load_tokenizer(directory), settings.max_tokens, guides)
-
-    def guidance(self, document: Document) -> str:
-        return self.guides.for_report(document) if self.guides else ""
-
-    def source_ids(self, document: Document) -> np.ndarray:
-        """The decoder attends to all windows at once, so a long source is never cut."""
-        prefix = "summarize: " if self.model.config.model_type == "t5" else ""
-        return self.text_ids(prefix + document.source)
-
-    def text_ids(self, text: str) -> np.ndarray:
-        return token_windows(self.tokenizer, " ".join(text.split()), self.max_tokens)
-
-    @torch.inference_mode()
     def candidates(self, documents: Sequence[Document], beams: int) -> list[list[str]]:
-        """Each document's distinct summaries, the likeliest first. Identical sources are worked once."""
-        distinct = list({each.source: each for each in documents}.values())
-        ids = [self.source_ids(each) for each in distinct]
-        found = {}
-        for batch in like_lengths([each.size for each in ids], BATCH_TOKENS, max(BATCH_BEAMS // beams, 1)):
-            guidance = [self.guidance(distinct[index]) for index in batch]
-            for index, summaries in zip(
-                batch, self._search([ids[index] for index in batch], guidance, beams), strict=True
-            ):
-                texts = self.tokenizer.batch_decode(summaries, skip_special_tokens=True) if summaries else []
-                found[distinct[index].source] = list(dict.fromkeys(filter(None, map(str.strip, texts))))
-        return [found[each.source] for each in documents]
-
-    def _search(self, ids: Sequence[np.ndarray], guidance: Sequence[str], beams: int) -> list[list[list[int]]]:
-        states, mask = encode_windows(self.model.get_encoder(), padded(ids, PADDING))
-        if self.model.config.model_type == "bart":
-            from peranssumm.models.torch.beams import beam_search
-
-            return beam_search(self.model, states, mask, beams, self._encoded(guidance) if self.guides else None)
-        rows = self.model.generate(
-            encoder_outputs=transformers.modeling_outputs.BaseModelOutput(states),
-            attention_mask=mask.long(),
-            num_beams=beams,
-            num_return_sequences=beams,
-        )
-        end = self.model.generation_config.eos_token_id
-        return [[row for row in group if end in row[1:]] for group in rows.view(len(ids), beams, -1).tolist()]
-
-    def _encoded(self, guidance: Sequence[str]) -> Any:
-        """Each distinct summary is encoded once, among those of its own length."""
-        from peranssumm.models.torch.guided_bart import Guidance
-
-        texts = list(dict.fromkeys(guidance))
-        ids = [self.text_ids(text) for text in texts]
-        tokens: dict[str, torch.Tensor] = {}
-        for batch in like_lengths([each.size for each in ids], GUIDANCE_TOKENS):
-            encoded = self.model.encode_guidance(padded([ids[index] for index in batch], PADDING))
-            for index, own, real in zip(batch, encoded.keys_and_values, encoded.mask, strict=True):
-                tokens[texts[index]] = own.movedim(-2, 0)[real]
-        rows = [tokens[text] for text in guidance]
-        stacked = torch.nn.utils.rnn.pad_sequence(rows, batch_first=True).movedim(1, -2).contiguous()
-        return Guidance(stacked, padded([np.ones(len(row), bool) for row in rows]).to(stacked.device))
+        """Each document's distinct summaries, the likeliest first."""
 
 
-def model_class(guidance: str) -> Any:
-    if guidance == "none":
-        return transformers.AutoModelForSeq2SeqLM
-    from peranssumm.models.torch.guided_bart import GuidedBart
-
-    return GuidedBart
-
-
-@dataclass(frozen=True, slots=True)
 class BeamWriter:
-    """This writer offers the beams of a trained condenser as a document's candidates."""
+    """This writer offers all the beams of a trained condenser as a document's candidates."""
 
-    origin: Origin
-    generator: Generator
-    beams: int
-    batch_size: int = 512  # Documents are read this far ahead, so that those of like length can be batched.
-    likeliest_first: bool = True
+    likeliest_first = True
+
+    def __init__(self, origin: Origin, generator: Generator, beams: int) -> None:
+        self.origin, self._generator, self._beams = origin, generator, beams
+        self.uses_torch = not isinstance(generator, Int8Generator)
+        self.batch_size = TORCH_BATCH if self.uses_torch else 1
 
     def write(self, documents: Sequence[Document]) -> list[list[str]]:
-        return self.generator.candidates(documents, self.beams)
+        return self._generator.candidates(documents, self._beams)
 
     def guidance(self, document: Document) -> str:
-        return self.generator.guidance(document)
+        guides = self._generator.guides
+        return guides.for_source(document.source) if guides else ""
+
+
+class BestBeamWriter(BeamWriter):
+    """This writer offers the best beam alone, which takes far less work, and the rest only if it is asked."""
+
+    def __init__(self, origin: Origin, generator: Int8Generator, beams: int) -> None:
+        super().__init__(origin, generator, beams)
+        # Normal reports are often the same, word for word.
+        self._best = lru_cache(_RECENT)(partial(generator.search, beams=beams, best_only=True))
+
+    def write(self, documents: Sequence[Document]) -> list[list[str]]:
+        return [self._best(each.source) for each in documents]
+
+    def widen(self, document: Document, written: Sequence[str]) -> list[str]:
+        (others,) = super().write([document])
+        return list(dict.fromkeys([*written, *others]))[: self._beams]
 
 
 def load(context: ModelContext) -> BeamWriter:
     (directory, manifest), options = context.trained(), context.options
-    usual = RERANKED_BEAMS if options.reranker or options.rule else manifest.settings_as(CondenserSettings).beams
-    beams = options.beams or usual
-    return BeamWriter(manifest.origin, _cached_generator(directory.resolve(), manifest.weights_hash), beams)
+    generator = _cached_generator(directory.resolve(), manifest.weights_hash)
+    if options.reranker or options.rule:
+        return BeamWriter(manifest.origin, generator, options.beams or RERANKED_BEAMS)
+    beams = options.beams or manifest.settings_as(CondenserSettings).beams
+    if isinstance(generator, Int8Generator):
+        return BestBeamWriter(manifest.origin, generator, beams)
+    return BeamWriter(manifest.origin, generator, beams)
 
 
 @lru_cache(maxsize=1)
 def _cached_generator(directory: Path, weights_hash: str) -> Generator:
     """It is kept between calls, so that calling from Python a report at a time costs no reload."""
-    return Generator.load(directory, load_manifest(directory))
+    settings = load_manifest(directory).settings_as(CondenserSettings)
+    try:
+        guides = None if settings.guidance == "none" else Guides.load(directory, settings)
+        if is_usual_bart(read_config(directory)) and not _has_gpu():
+            return Int8Generator.load(directory, settings.max_tokens, guides)
+    except UsageError:
+        raise
+    except Exception as error:  # Neither ONNX Runtime nor tokenizers has a narrower type.
+        raise UsageError(f"{directory}: cannot load the model: {error}. Copy it again, or retrain it.") from error
+    from peranssumm.summarization.torch_generator import TorchGenerator
+
+    return TorchGenerator.load(directory, settings.max_tokens, guides)
+
+
+def _has_gpu() -> bool:
+    """Importing torch takes seconds, so it is asked only where a GPU's driver is installed."""
+    if not (any(map(shutil.which, ("nvidia-smi", "rocm-smi"))) and find_spec("torch")):
+        return False
+    import torch
+
+    return torch.cuda.is_available()

@@ -5,7 +5,7 @@ import json
 import random
 import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
 
@@ -14,20 +14,23 @@ import numpy as np
 from peranssumm.errors import UsageError
 from peranssumm.models.onnx.reading import unit_length
 from peranssumm.models.settings import CondenserSettings, GuidanceFile
+from peranssumm.models.tensors import mapped_tensors, tensors_in
 from peranssumm.records import Document
 from peranssumm.text.words import words
 
 MAX_SUMMARIES = 20_000  # Finding the nearest compares every pair of training reports.
 _BUCKETS, _WIDTH = 1 << 18, 2048
+_RECENT = 512
 
 
-@dataclass(frozen=True, slots=True)
 class Guides:
     """Guides are patients' summaries, word for word, so they are never kept in the model's directory."""
 
-    summaries: list[str]
-    fingerprints: np.ndarray  # These identify the reports that they summarize.
-    index: dict[str, np.ndarray]  # For `nearest`: each report's hashed TF-IDF vector, and the terms' weights.
+    def __init__(self, summaries: list[str], fingerprints: np.ndarray, index: dict[str, np.ndarray]) -> None:
+        self.summaries = summaries
+        self.fingerprints = fingerprints  # These identify the reports that they summarize.
+        self.index = index  # For `nearest`: each report's hashed TF-IDF vector, and the terms' weights.
+        self.for_source = lru_cache(_RECENT)(self._for_source)  # The search asks, and then the checker.
 
     @staticmethod
     def of(documents: Sequence[Document], kind: str, seed: int) -> "Guides":
@@ -47,14 +50,15 @@ class Guides:
             index = {"weights": weights, "vectors": np.stack([_vector(each, weights) for each in terms])}
         return Guides(summaries, np.array([each.fingerprint() for each in documents]), index)
 
-    def for_report(self, report: Document) -> str:
+    def _for_source(self, source: str) -> str:
         """The report's text alone decides its guide, which is never the summary of that same text."""
-        allowed = np.flatnonzero(self.fingerprints != report.fingerprint())
+        fingerprint = Document("", source).fingerprint()
+        allowed = np.flatnonzero(self.fingerprints != fingerprint)
         if not len(allowed):
             return ""
         if not self.index:
-            return self.summaries[allowed[int(report.fingerprint(), 16) % len(allowed)]]
-        similarities = self.index["vectors"] @ _vector(_terms(report.source), self.index["weights"])
+            return self.summaries[allowed[int(fingerprint, 16) % len(allowed)]]
+        similarities = self.index["vectors"] @ _vector(_terms(source), self.index["weights"])
         return self.summaries[allowed[similarities[allowed].argmax()]]
 
     def to_bytes(self) -> bytes:
@@ -65,14 +69,12 @@ class Guides:
 
     @staticmethod
     def load(directory: Path, settings: CondenserSettings) -> "Guides":
-        from safetensors.numpy import load, load_file
-
         if settings.guidance_file:
-            index = load(_private_content(directory, settings.guidance_file))
+            index = tensors_in(_private_content(directory, settings.guidance_file))
             record = json.loads(index.pop("record").tobytes())
         else:
             record = json.loads((directory / "guidance.json").read_bytes())
-            index = load_file(directory / "guidance.safetensors") if settings.guidance == "nearest" else {}
+            index = mapped_tensors(directory / "guidance.safetensors") if settings.guidance == "nearest" else {}
         return Guides(record["summaries"], np.array(record["fingerprints"]), index)
 
 

@@ -1,5 +1,6 @@
 """Fine-tunes a sequence-to-sequence model on questions or reports, with or without summary guidance."""
 
+import shutil
 from collections import Counter
 from collections.abc import Sequence
 from copy import deepcopy
@@ -11,20 +12,26 @@ from typing import Any
 
 import numpy as np
 import torch
+from tokenizers import Tokenizer
 from transformers import AutoConfig, EncoderDecoderModel, GenerationConfig, TrainingArguments, set_seed
 from transformers.modeling_outputs import BaseModelOutput
 from transformers.trainer_utils import EvalLoopOutput
 
 from peranssumm.errors import UsageError
 from peranssumm.metrics.rouge import rouge_n
+from peranssumm.models.bart_weights import BartWeights, is_usual_bart
+from peranssumm.models.onnx.bart import Bart
+from peranssumm.models.onnx.bart_graphs import bart_graphs
 from peranssumm.models.settings import GuidanceFile
 from peranssumm.models.torch.batching import PADDING, encode_windows
 from peranssumm.models.torch.internals import ResumableModule
 from peranssumm.models.torch.pretrained import load_tokenizer, loading
 from peranssumm.output.files import Destination
 from peranssumm.records import Document
-from peranssumm.summarization.generator import Generator, model_class
+from peranssumm.summarization.generator import Generator
 from peranssumm.summarization.guidance import Guides, describe_file, path_beside
+from peranssumm.summarization.int8_generator import Int8Generator, usual_vocabulary
+from peranssumm.summarization.torch_generator import TorchGenerator, model_class
 from peranssumm.train.fitting import (
     IGNORED,
     GroupingTrainer,
@@ -50,7 +57,12 @@ def train(recipe: CondenserRecipe, job: Job[Document]) -> Trained:
         settings["guidance_file"] = _save_privately(guides, job)
     generator, losses = fit_generator(recipe, job, job.data.train, guides, job.checkpoints)
     save(job.out, generator.model, generator.tokenizer)
-    return Trained(settings, _scores(generator, recipe, job.data.valid), losses)
+    if is_usual_bart(generator.model.config.to_dict()) and is_main_process():
+        for name, graph in _graphs(generator, job.data.train).items():
+            (job.out / name).touch()
+            shutil.copymode(job.out / "model.safetensors", job.out / name)  # They hold the same weights.
+            (job.out / name).write_bytes(graph)
+    return Trained(settings, _scores(quick_copy(generator, recipe, job.data.train), recipe, job.data.valid), losses)
 
 
 def guides_for(recipe: CondenserRecipe, documents: Sequence[Document]) -> Guides | None:
@@ -70,8 +82,8 @@ def _save_privately(guides: Guides, job: Job[Document]) -> GuidanceFile:
 
 def fit_generator(
     recipe: CondenserRecipe, job: Job[Document], documents: Sequence[Document], guides: Guides | None, checkpoints: Path
-) -> tuple[Generator, list[float]]:
-    generator = Generator(*_load(recipe), recipe.max_tokens, guides)
+) -> tuple[TorchGenerator, list[float]]:
+    generator = TorchGenerator(*_load(recipe), recipe.max_tokens, guides)
     examples, outcomes = _examples(generator, documents, recipe.max_summary_tokens)
     job.announce(outcomes)
     settings = trainer_settings(recipe, checkpoints)
@@ -84,17 +96,36 @@ def fit_generator(
         """This trainer validates by the ROUGE of generated summaries, and not by the loss."""
 
         def evaluation_loop(self, *_: Any, **__: Any) -> EvalLoopOutput:
-            scores = {f"eval_{key}": value for key, value in _scores(generator, recipe, job.data.valid).items()}
-            return EvalLoopOutput(np.empty(0), None, scores, len(job.data.valid))
+            scores = _scores(quick_copy(generator, recipe, documents), recipe, job.data.valid)
+            named = {f"eval_{key}": value for key, value in scores.items()}
+            return EvalLoopOutput(np.empty(0), None, named, len(job.data.valid))
 
     network = _Network(generator.model, fmean(len(each["labels"]) for each in examples))
     collate = partial(pad_batch, fill={"input_ids": PADDING, "guidance_ids": PADDING, "labels": IGNORED})
     return generator, fit(ValidatingTrainer(network, TrainingArguments(**settings), collate, examples, examples[:1]))
 
 
-def quick_copy(generator: Generator, recipe: CondenserRecipe) -> Generator:
-    """Copy the generator into the recipe's precision, to generate with during training."""
-    return replace(generator, model=deepcopy(generator.model).to(frozen_dtype(recipe)).eval())
+def quick_copy(generator: TorchGenerator, recipe: CondenserRecipe, documents: Sequence[Document]) -> Generator:
+    """Copy a generator that has learned from `documents` into its fastest form, to generate with during training."""
+    if torch.cuda.is_available() or not is_usual_bart(generator.model.config.to_dict()):
+        return replace(generator, model=deepcopy(generator.model).to(frozen_dtype(recipe)).eval())
+    bart = Bart(_weights(generator.model), _graphs(generator, documents))
+    tokenizer = Tokenizer.from_str(generator.tokenizer.backend_tokenizer.to_str())
+    return Int8Generator(bart, tokenizer, recipe.max_tokens, generator.guides)
+
+
+def _weights(model: Any) -> BartWeights:
+    tensors = {name: value.cpu().numpy() for name, value in model.state_dict().items()}
+    return BartWeights(tensors, model.config.to_dict(), model.generation_config.to_dict())
+
+
+def _graphs(generator: TorchGenerator, documents: Sequence[Document]) -> dict[str, bytes]:
+    summaries = (_labels(generator, each) for each in documents)
+    return bart_graphs(_weights(generator.model), usual_vocabulary(summaries, generator.model.config.vocab_size))
+
+
+def _labels(generator: TorchGenerator, document: Document) -> list[int]:
+    return generator.tokenizer(" ".join((document.reference or "").split()), split_special_tokens=True)["input_ids"]
 
 
 class _Network(ResumableModule):
@@ -132,7 +163,7 @@ def _load(recipe: CondenserRecipe) -> tuple[Any, Any]:
         longest = max(recipe.max_tokens, recipe.max_summary_tokens)
         require_window(recipe.base_model, longest, getattr(config, "max_position_embeddings", np.inf))
         if config.is_encoder_decoder:
-            model = model_class(recipe.guidance).from_pretrained(recipe.base_model, **options)
+            model = model_class(guided=recipe.guidance != "none").from_pretrained(recipe.base_model, **options)
         else:  # BERT2BERT: one encoder's weights start both halves.
             halves = {f"{half}_{key}": value for half in ("encoder", "decoder") for key, value in options.items()}
             model = EncoderDecoderModel.from_encoder_decoder_pretrained(recipe.base_model, recipe.base_model, **halves)
@@ -157,14 +188,12 @@ def _load(recipe: CondenserRecipe) -> tuple[Any, Any]:
 
 
 def _examples(
-    generator: Generator, documents: Sequence[Document], limit: int
+    generator: TorchGenerator, documents: Sequence[Document], limit: int
 ) -> tuple[list[dict[str, Any]], Counter[str]]:
     examples = []
     outcomes: Counter[str] = Counter()
     for document in documents:
-        labels = generator.tokenizer(" ".join((document.reference or "").split()), split_special_tokens=True)[
-            "input_ids"
-        ]
+        labels = _labels(generator, document)
         if len(labels) > limit:
             outcomes["dropped: the reference is longer than max_summary_tokens"] += 1
             continue
@@ -172,13 +201,13 @@ def _examples(
         outcomes[window_outcome(len(ids))] += 1
         # A token of the summary costs more: it passes through two attentions and the whole vocabulary.
         example = {"input_ids": ids, "labels": labels, "length": ids.size + 3 * len(labels)}
-        examples.append(
-            example | ({"guidance_ids": generator.text_ids(generator.guidance(document))} if generator.guides else {})
-        )
+        if generator.guides:
+            example["guidance_ids"] = generator.text_ids(generator.guides.for_source(document.source))
+        examples.append(example)
     return examples, outcomes
 
 
 def _scores(generator: Generator, recipe: CondenserRecipe, valid: Sequence[Document]) -> dict[str, float]:
-    best = [found[0] if found else "" for found in quick_copy(generator, recipe).candidates(valid, recipe.beams)]
+    best = [found[0] if found else "" for found in generator.candidates(valid, recipe.beams)]
     pairs = [(summary, each.reference or "") for summary, each in zip(best, valid, strict=True)]
     return {f"ROUGE{n}": fmean(rouge_n(*pair, n) for pair in pairs) for n in (1, 2)}

@@ -40,9 +40,9 @@ def _fold(
     saved = directory / "fitted" / "candidates.json"
     if not saved.is_file():
         writer = _generator_recipe(recipe.generator)
-        generator = quick_copy(fit_generator(writer, job, others, guides_for(writer, others), directory)[0], writer)
+        fitted, _ = fit_generator(writer, job, others, guides_for(writer, others), directory)
         if is_main_process():
-            found = zip(lacking, generator.candidates(lacking, recipe.candidates), strict=True)
+            found = zip(lacking, quick_copy(fitted, writer, others).candidates(lacking, recipe.candidates), strict=True)
             with Destination(saved).open() as stream:
                 stream.write(json.dumps({each.fingerprint(): texts for each, texts in found}).encode())
         wait_for_all()

@@ -29,14 +29,8 @@ def test_trainer_still_wants_the_attribute_that_our_modules_supply():
     assert "_keys_to_ignore_on_save" in inspect.getsource(transformers.Trainer), "ResumableModule is out of date"
 
 
-def test_a_step_through_barts_layers_equals_its_own_forward(tiny):
-    decoder = transformers.AutoModel.from_pretrained(tiny("Bart")).decoder.eval()
-    tokens, source = torch.tensor([[5]]), torch.randn(1, 3, decoder.config.d_model)
-    cache = transformers.EncoderDecoderCache(transformers.DynamicCache(), transformers.DynamicCache())
-    masks = torch.zeros(1, 1, 1, 1), torch.zeros(1, 1, 1, 3)
-    ours = internals.bart_decoder_step(decoder, tokens, 0, masks, source, cache)
-    theirs = decoder(tokens, encoder_hidden_states=source).last_hidden_state
-    assert torch.allclose(ours, theirs, atol=1e-5), "BART's decoder layers take or give something else"
+def test_barts_decoder_still_attends_to_the_source_with_the_class_that_we_extend(tiny):
+    decoder = transformers.AutoModel.from_pretrained(tiny("Bart")).decoder
     assert type(decoder.layers[0].encoder_attn) is internals.bart_attention_class()
 
 

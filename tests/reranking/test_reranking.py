@@ -112,17 +112,17 @@ def test_a_reranker_learns_from_given_candidates(train):
 
 
 def test_missing_candidates_are_made_out_of_fold(train, monkeypatch):
-    from peranssumm.summarization.generator import Generator
+    from peranssumm.summarization.int8_generator import Int8Generator
     from peranssumm.train import folds
 
     writer = train("report-summarizer-small", "Bart", "guidance=none", "epochs=25", data=REPORTS)
     learned, written = [], []
-    fit, write = folds.fit_generator, Generator.candidates
+    fit, write = folds.fit_generator, Int8Generator.candidates
     monkeypatch.setattr(
         folds, "fit_generator", lambda *given: learned.append({each.id for each in given[2]}) or fit(*given)
     )
     monkeypatch.setattr(
-        Generator, "candidates", lambda *given: written.append({each.id for each in given[1]}) or write(*given)
+        Int8Generator, "candidates", lambda *given: written.append({each.id for each in given[1]}) or write(*given)
     )
     run = train("reranker-small", "Bert", f"generator={writer.out}", "candidates=4", data=REPORTS)
     assert len(learned) == 2 and not any(map(set.intersection, learned, written)) and len(set().union(*written)) == 16

@@ -1,15 +1,24 @@
 import json
 import shutil
-from dataclasses import replace
+import subprocess
+import sys
+from itertools import chain
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from support import QUESTIONS, REPORTS, cli, records
+from tokenizers import Tokenizer
 
 import peranssumm
 from peranssumm import Document, UsageError
+from peranssumm.models.bart_weights import BartWeights
+from peranssumm.models.onnx.bart import GUIDANCE, SOURCE, Bart, Decoder
+from peranssumm.models.onnx.beams import beam_search
 from peranssumm.pipeline import DocumentPipeline
+from peranssumm.summarization import generator, int8_generator
 from peranssumm.summarization.guidance import Guides
+from peranssumm.summarization.int8_generator import Int8Generator, usual_vocabulary
 
 DOCUMENTS = list(peranssumm.read_documents(REPORTS))
 
@@ -27,15 +36,28 @@ def guided(train):
     )
 
 
-def load(run):
-    from peranssumm.summarization.generator import Generator
+def in_torch(run):
+    from peranssumm.summarization.torch_generator import TorchGenerator
 
-    return Generator.load(run.out, run.manifest)
+    return TorchGenerator.load(run.out, 1024, Guides.load(run.out, run.manifest.settings))
+
+
+def in_int8(run, max_tokens=1024):
+    return Int8Generator.load(run.out, max_tokens, Guides.load(run.out, run.manifest.settings))
+
+
+def copy_of(run, folder, *left_out):
+    shutil.copy(run.out.with_name(run.manifest.settings.guidance_file.name), folder)
+    return shutil.copytree(run.out, folder / "copy", ignore=shutil.ignore_patterns(*left_out))
+
+
+def summaries(model, **options):
+    return [each.summary for each in peranssumm.condense(REPORTS, model=model, **options)]
 
 
 def test_a_guided_model_learns_reloads_and_says_what_it_holds(guided):
     assert guided.manifest.losses[-1] < guided.manifest.losses[0] / 4
-    assert all(block.gate.abs().max() > 0 for block in load(guided).model.guided_blocks)
+    assert all(block.gate.abs().max() > 0 for block in in_torch(guided).model.guided_blocks)
     assert "only you may read it" in guided.said and "holds patient data" in (guided.out / "README.md").read_text()
     written = records(cli("condense", REPORTS, "--model", guided.out).stdout)
     assert [each["id"] for each in written] == [each.id for each in DOCUMENTS]
@@ -95,44 +117,92 @@ def test_before_training_guided_bart_is_plain_bart(tiny):
     )
 
 
-@pytest.mark.parametrize("beams", [2, 5])
-def test_our_beam_search_finds_what_generate_finds_with_and_without_its_cache(guided, beams):
-    import torch
+@pytest.mark.parametrize("beams", [1, 2, 5])
+def test_but_for_rounding_the_graphs_and_the_search_find_what_generate_finds(guided, beams, unrounded_graphs):
+    from peranssumm.models.onnx.bart_graphs import bart_graphs
 
-    generator = load(guided)
-    generator.model.generation_config.no_repeat_ngram_size = 2
-    for document, ours in zip(DOCUMENTS[:5], generator.candidates(DOCUMENTS, beams), strict=False):
-        guidance = generator.model.encode_guidance(torch.tensor(generator.text_ids(generator.guidance(document)))[None])
-        for use_cache in (True, False):
-            rows = generator.model.generate(
-                torch.tensor(generator.source_ids(document), device=generator.model.device),
-                guidance=guidance,
-                num_beams=beams,
-                num_return_sequences=beams,
-                use_cache=use_cache,
-            )
-            assert ours == list(
-                dict.fromkeys(each.strip() for each in generator.tokenizer.batch_decode(rows, skip_special_tokens=True))
-            )
+    theirs, weights = in_torch(guided), BartWeights.load(guided.out)
+    theirs.model.generation_config.no_repeat_ngram_size = 2
+    # Half of the tokens come in as the document's own.
+    tokens = np.arange(weights.config["vocab_size"])
+    bart = Bart(weights, bart_graphs(weights, tokens[::2]))
+    for document, expected in zip(DOCUMENTS[:5], theirs.candidates(DOCUMENTS[:5], beams), strict=True):
+        guidance = theirs.text_ids(theirs.guides.for_source(document.source))
+        texts = bart.read(theirs.source_ids(document), SOURCE) | bart.read(guidance, GUIDANCE)
+        settings = weights.generation | {"no_repeat_ngram_size": 2}
+        found = beam_search(Decoder(bart, texts, tokens), settings, beams, best_only=False)
+        ours = [each.strip() for each in theirs.tokenizer.batch_decode(found, skip_special_tokens=True)]
+        assert list(dict.fromkeys(ours)) == expected
 
 
-def test_a_summary_does_not_depend_on_the_reports_around_it(guided):
-    generator = load(guided)
-    together = generator.candidates(DOCUMENTS, 3)
-    assert (
-        together
-        == generator.candidates(DOCUMENTS[::-1], 3)[::-1]
-        == [generator.candidates([each], 3)[0] for each in DOCUMENTS]
-    )
+def test_int8_and_the_path_that_a_gpu_takes_nearly_always_agree(guided, tmp_path, monkeypatch):
+    usual = summaries(guided.out)
+    monkeypatch.setattr(generator, "_has_gpu", lambda: True)
+    with_torch = summaries(copy_of(guided, tmp_path, "*.onnx"))
+    assert sum(map(str.__eq__, usual, with_torch)) >= len(usual) - 2
 
 
-def test_a_source_longer_than_the_window_is_read_to_its_end(guided):
-    generator = replace(load(guided), max_tokens=32)
-    long = Document("1", "The ribs are intact. " * 30 + "Pneumothorax.")
-    assert generator.tokenizer.decode(
-        generator.source_ids(long)[-2:].clip(0).ravel(), skip_special_tokens=True
-    ).endswith("Pneumothorax.")
-    assert generator.candidates([long, DOCUMENTS[0]], 2)[0] == generator.candidates([long], 2)[0]
+def test_a_trained_model_needs_only_the_base_install(guided):
+    absent = ["torch", "transformers", "safetensors", "onnx"]
+    program = f"import sys; sys.modules.update(dict.fromkeys({absent})); from peranssumm.cli import main; main()"
+    printed = subprocess.check_output([sys.executable, "-c", program, "condense", REPORTS, "--model", guided.out])
+    assert [each["summary"] for each in records(printed)] == summaries(guided.out)
+
+
+def test_a_directory_without_graphs_gives_the_same_summaries_and_is_left_as_it_is(guided, tmp_path):
+    old = copy_of(guided, tmp_path, "*.onnx")
+    before = {path: path.stat().st_mtime_ns for path in (old, *old.iterdir())}
+    assert summaries(old) == summaries(guided.out)
+    assert {path: path.stat().st_mtime_ns for path in (old, *old.iterdir())} == before
+
+
+@pytest.mark.parametrize("name", ["decoder.onnx", "model.safetensors", "tokenizer.json", "config.json"])
+def test_a_file_that_was_cut_short_is_a_clear_error(guided, tmp_path, name):
+    damaged = copy_of(guided, tmp_path) / name
+    damaged.write_bytes(damaged.read_bytes()[: damaged.stat().st_size // 2])
+    with pytest.raises(UsageError, match=r"cannot load the model.*Copy it again"):
+        summaries(damaged.parent)
+
+
+def test_keeping_the_candidates_widens_the_search_and_changes_no_summary(guided):
+    kept = list(peranssumm.condense(REPORTS, model=guided.out, beams=4, keep_candidates=True))
+    assert [each.summary for each in kept] == summaries(guided.out, beams=4)
+    assert {len(each.candidates) for each in kept} <= {3, 4}
+
+
+def test_a_rare_token_can_be_copied_from_the_source_in_another_case(guided):
+    from peranssumm.models.onnx.bart_graphs import bart_graphs
+
+    tokenizer, weights = Tokenizer.from_file(str(guided.out / "tokenizer.json")), BartWeights.load(guided.out)
+    bart = Bart(weights, bart_graphs(weights, np.arange(20)))
+    written = in_int8(guided).search(DOCUMENTS[0].source, 3)[0]
+    assert max(tokenizer.encode(written).ids) > 20
+    assert Int8Generator(bart, tokenizer, 1024, in_int8(guided).guides).search(DOCUMENTS[0].source, 3)[0] == written
+    own = int8_generator._spellings(tokenizer, "THE HEART")
+    assert {*chain(*(tokenizer.encode(each).ids for each in ("Heart the heart", "The Heart")))} <= set(own)
+
+
+def test_the_vocabulary_holds_no_rare_token_of_a_single_summary():
+    vocabulary = usual_vocabulary([[7, 40_000, 45_000, 45_000], [40_000]], 50_000)
+    assert 40_000 in vocabulary and 45_000 not in vocabulary and 8 in vocabulary
+
+
+@pytest.mark.parametrize("load", [in_int8, in_torch])
+def test_a_summary_does_not_depend_on_the_reports_around_it(guided, load):
+    model, documents = load(guided), DOCUMENTS[:6]
+    together = model.candidates(documents, 3)
+    assert together == model.candidates(documents[::-1], 3)[::-1]
+    assert together == [model.candidates([each], 3)[0] for each in documents]
+
+
+def test_a_source_longer_than_the_window_is_read_to_its_end(guided, monkeypatch):
+    read, seen = Bart.read, []
+    monkeypatch.setattr(Bart, "read", lambda *given: seen.append((given[1], read(*given))) or seen[-1][1])
+    source = "The ribs are intact. " * 300 + "Pneumothorax."
+    assert in_int8(guided, max_tokens=32).search(source, 2)
+    windows, cache = seen[0]
+    assert in_torch(guided).tokenizer.decode([*chain(*windows)], skip_special_tokens=True) == source
+    assert max(map(len, windows)) == 32 and {each.shape[2] for each in cache.values()} == {sum(map(len, windows))}
 
 
 @pytest.mark.parametrize("kind", ["reference", "oracle", "nearest"])
@@ -142,12 +212,12 @@ def test_no_report_is_guided_by_its_own_summary_or_an_identical_reports(kind):
     ]
     other = Document("2", "A mass is seen. Ribs intact.", "Mass.")
     guides = Guides.of([*own, other], kind, 0)
-    assert {guides.for_report(each) for each in own} == {"A mass is seen." if kind == "oracle" else "Mass."}
+    assert {guides.for_source(each.source) for each in own} == {"A mass is seen." if kind == "oracle" else "Mass."}
 
 
 def test_nearest_guidance_comes_from_the_most_similar_report():
     report = Document("x", "There is a small left pleural effusion. The right lung is clear.")
-    assert Guides.of(DOCUMENTS, "nearest", 0).for_report(report) == "Small left pleural effusion."
+    assert Guides.of(DOCUMENTS, "nearest", 0).for_source(report.source) == "Small left pleural effusion."
 
 
 def condensed(*beams):
@@ -159,6 +229,18 @@ def condensed(*beams):
 def test_a_beam_that_borrows_from_its_guidance_gives_way_to_the_next():
     document = condensed("Pneumonia.", "Right pleural effusion.", "Left effusion of 4 cm.", "Left pleural effusion.")
     assert (document.summary, document.fallback, len(document.rejected)) == ("Left pleural effusion.", False, 3)
+
+
+@pytest.mark.parametrize(
+    ("first", "widened"), [(["Left pleural effusion."], 0), (["Right effusion, 9 cm."], 1), ([], 1)]
+)
+def test_the_search_is_widened_only_if_its_best_beam_does_not_pass(first, widened):
+    asked = []
+    writer = SimpleNamespace(
+        write=lambda _: [first], widen=lambda _, written: asked.append(written) or [*written, "Left pleural effusion."]
+    )
+    assert next(DocumentPipeline(writer).run(DOCUMENTS[:1])).summary == "Left pleural effusion."
+    assert len(asked) == widened
 
 
 def test_with_every_beam_refused_the_reports_own_sentence_stands_in():

@@ -7,13 +7,11 @@ import torch
 from torch import nn
 from transformers import BartForConditionalGeneration
 
+from peranssumm.models.bart_weights import GATE_GAIN
 from peranssumm.models.torch.batching import encode_windows
 from peranssumm.models.torch.internals import bart_attention_class
 
 BartAttention: Any = bart_attention_class()
-
-# Adam moves a weight by about the learning rate a step, so in a short run a plain gate would stay near 0.
-GATE_GAIN = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,9 +20,6 @@ class Guidance:
 
     keys_and_values: torch.Tensor  # The axes are document, layer, key or value, head, token and width.
     mask: torch.Tensor
-
-    def select(self, rows: torch.Tensor) -> "Guidance":
-        return Guidance(self.keys_and_values[rows], self.mask[rows])
 
 
 class GuidedAttention(BartAttention):

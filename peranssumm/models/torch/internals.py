@@ -43,20 +43,6 @@ def bart_attention_class() -> Any:
     return BartAttention
 
 
-def bart_decoder_step(
-    decoder: Any, tokens: torch.Tensor, position: int, masks: tuple[Any, Any], source: Any, cache: Any, **options: Any
-) -> torch.Tensor:
-    """Run tokens that all stand at one position through the decoder's layers, which its own `forward` cannot do.
-
-    The masks are additive, for attention to the summary so far and to the source.
-    """
-    place = decoder.embed_positions.weight[decoder.embed_positions.offset + position]
-    hidden = decoder.layernorm_embedding(decoder.embed_tokens(tokens) + place)
-    for layer in decoder.layers:
-        hidden = layer(hidden, masks[0], source, masks[1], cache, **options)
-    return hidden
-
-
 def deberta_relative_positions(tokens: torch.Tensor, buckets: int, longest: int) -> torch.Tensor:
     """The bucket of the distance between each two tokens, as DeBERTa counts it."""
     from transformers.models.deberta_v2.modeling_deberta_v2 import build_relative_position
