@@ -32,7 +32,8 @@ class Bart:
     def __init__(self, weights: BartWeights, graphs: Mapping[str, Path | bytes]) -> None:
         self.weights = weights
         self.sessions = {name: open_session(graph) for name, graph in graphs.items()}
-        self.vocabulary = np.array(json.loads(self.sessions[DECODER].get_modelmeta().custom_metadata_map["vocabulary"]))
+        tokens = json.loads(self.sessions[DECODER].get_modelmeta().custom_metadata_map["vocabulary"])
+        self.vocabulary, self.known = np.array(tokens), frozenset(tokens)
 
     def read(self, windows: Sequence[Sequence[int]], graph: str) -> Cache:
         """The keys and values of a source or a guidance. Its windows are encoded apart and laid end to end."""
@@ -55,7 +56,7 @@ class Decoder:
     def __init__(self, bart: Bart, texts: Cache, own_tokens: Sequence[int]) -> None:
         """Only the model's usual vocabulary and the document's own tokens are scored."""
         self._weights, self._session = bart.weights, bart.sessions[DECODER]
-        own = np.setdiff1d(own_tokens, bart.vocabulary)
+        own = np.array(sorted(set(own_tokens) - bart.known), int)
         self.vocabulary, head = np.concatenate([bart.vocabulary, own]), bart.weights.head(own)
         self._inputs = texts | {"own_weight": head.weight, "own_bias": head.bias}
         self._past = [
