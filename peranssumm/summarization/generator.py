@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache, partial
 from importlib.util import find_spec
 from pathlib import Path
@@ -11,6 +12,7 @@ from peranssumm.errors import UsageError
 from peranssumm.models.bart_weights import is_usual_bart, read_config
 from peranssumm.models.context import ModelContext
 from peranssumm.models.manifest import load_manifest
+from peranssumm.models.onnx.pairs import packaged_pair_model
 from peranssumm.models.settings import CondenserSettings
 from peranssumm.records import Document, Origin
 from peranssumm.summarization.guidance import Guides
@@ -84,7 +86,9 @@ def _cached_generator(directory: Path, weights_hash: str) -> Generator:
     try:
         guides = None if settings.guidance == "none" else Guides.load(directory, settings)
         if is_usual_bart(read_config(directory)) and not _has_gpu():
-            return Int8Generator.load(directory, settings.max_tokens, guides)
+            with ThreadPoolExecutor(1) as other_core:
+                other_core.submit(packaged_pair_model)  # The checker will need it, and it takes as long to load.
+                return Int8Generator.load(directory, settings.max_tokens, guides)
     except UsageError:
         raise
     except Exception as error:  # Neither ONNX Runtime nor tokenizers has a narrower type.

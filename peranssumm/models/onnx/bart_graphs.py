@@ -33,6 +33,12 @@ class _Half(Graph):
         norm = self._weights.layer(f"{self._half}.layernorm_embedding")
         return self.add("LayerNormalization", "embedded", norm.weight, norm.bias, epsilon=norm.eps)
 
+    def linear(self, states: str, layer: Layer) -> str:
+        """A few tokens have huge activations, which would leave the others no precision, so each is scaled alone."""
+        size = self.add("Max", self.add("ReduceMax", self.add("Abs", states), axes=[-1]), np.float32(1e-12))
+        product = super().linear(self.add("Div", states, size), Layer(layer.weight, np.zeros_like(layer.bias)))
+        return self.add("Add", self.add("Mul", product, size), layer.bias)
+
     def project(self, states: str, name: str) -> str:
         return self.linear(states, self._weights.layer(name))
 
