@@ -3,6 +3,7 @@
 It needs `pip install ctranslate2`. The models are those of question_reranking.py and report_guidance.py.
 """
 
+import compileall
 import json
 import os
 import shutil
@@ -14,7 +15,7 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from harness import PROGRAM, kept, measured_process, parser, print_comparison, print_table
+from harness import PROGRAM, kept, machine, measured_process, parser, print_comparison, print_table
 
 import peranssumm
 from peranssumm import Document
@@ -48,6 +49,7 @@ def main() -> None:
     arguments.add_argument("--documents", type=int, default=500)
     given = arguments.parse_args()
     documents = list(peranssumm.read_documents(given.data / given.corpus / "test.jsonl"))[: given.documents]
+    compileall.compile_dir(Path(peranssumm.__file__).parent, quiet=1)  # An install does this.
     with tempfile.TemporaryDirectory() as folder:
         scratch, beams = Path(folder), load_manifest(given.model).settings.beams
         commands = {
@@ -63,6 +65,7 @@ def main() -> None:
             name: run(command, kept(scratch / "all.jsonl", lambda: documents)) for name, command in commands.items()
         }
 
+    print(machine())
     seconds = {
         name: [*(median(turn[name][at] for turn in turns) for at in (0, 1)), *many[name][:2]] for name in commands
     }

@@ -11,7 +11,7 @@ from pathlib import Path
 import ctranslate2
 from tokenizers import Tokenizer
 
-BATCH = 8
+BATCH = 4  # It was quicker than 1 and 16.
 
 
 def main(model: Path, beams: int, documents: Path) -> None:
@@ -23,6 +23,7 @@ def main(model: Path, beams: int, documents: Path) -> None:
     threads = {"intra_threads": cores} if len(distinct) <= BATCH else {"inter_threads": cores, "intra_threads": 1}
     results = ctranslate2.Translator(str(model), compute_type="int8", **threads).translate_batch(
         [tokenizer.encode(each).tokens for each in distinct],
+        target_prefix=[[tokenizer.id_to_token(settings["forced_bos_token_id"])]] * len(distinct),
         max_batch_size=BATCH,  # It sorts them by length.
         beam_size=beams,
         max_decoding_length=settings["max_new_tokens"],

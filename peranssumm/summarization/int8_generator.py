@@ -17,7 +17,7 @@ from peranssumm.parallel import cores, in_order
 from peranssumm.records import Document
 from peranssumm.summarization.guidance import Guides
 
-COMMON_TOKENS = 4_000  # A tokenizer numbers its tokens roughly from the commonest to the rarest.
+COMMON_TOKENS = 12_000  # A tokenizer numbers its tokens roughly from the commonest to the rarest.
 # The vocabulary can be read from the model's directory, so it holds no token of just one patient's summary.
 MIN_SUMMARIES = 2
 _RECENT = 256

@@ -33,10 +33,14 @@ class _Half(Graph):
         norm = self._weights.layer(f"{self._half}.layernorm_embedding")
         return self.add("LayerNormalization", "embedded", norm.weight, norm.bias, epsilon=norm.eps)
 
-    def linear(self, states: str, layer: Layer) -> str:
-        """A few tokens have huge activations, which would leave the others no precision, so each is scaled alone."""
+    def project_each(self, states: str, name: str) -> str:
+        """In the feed-forward layers a few tokens have huge activations, which would leave the others no precision.
+
+        So each token is scaled alone.
+        """
+        layer = self._weights.layer(name)
         size = self.add("Max", self.add("ReduceMax", self.add("Abs", states), axes=[-1]), np.float32(1e-12))
-        product = super().linear(self.add("Div", states, size), Layer(layer.weight, np.zeros_like(layer.bias)))
+        product = self.linear(self.add("Div", states, size), Layer(layer.weight, np.zeros_like(layer.bias)))
         return self.add("Add", self.add("Mul", product, size), layer.bias)
 
     def project(self, states: str, name: str) -> str:
@@ -61,9 +65,9 @@ class _Half(Graph):
         return self.add("Add", states, self.linear(self.attend(states, f"{block}.guide", keys, values), gated))
 
     def feed_forward(self, states: str, layer: str) -> str:
-        wide = self.add("Gelu", self.project(states, f"{layer}.fc1"), domain=FUSED)
+        wide = self.add("Gelu", self.project_each(states, f"{layer}.fc1"), domain=FUSED)
         norm = self._weights.layer(f"{layer}.final_layer_norm")
-        return self.add_and_normalise(self.project(wide, f"{layer}.fc2"), states, norm)
+        return self.add_and_normalise(self.project_each(wide, f"{layer}.fc2"), states, norm)
 
 
 def _encoder(weights: BartWeights) -> bytes:

@@ -8,16 +8,20 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from peranssumm.models.onnx.bart import Decoder
 
-# When only the best summary is wanted, a beam is dropped once its log probability is this far behind the leader's.
+# When only the best summary is wanted, more beams than this gained nothing on MeQSum's validation questions.
+NARROW_BEAMS = 4
+# A beam is then also dropped once its log probability is this far behind the leader's.
 HOPELESS = 3.0
 
 
 def beam_search(decoder: Decoder, settings: Mapping[str, Any], beams: int, *, best_only: bool) -> list[list[int]]:
     """The summaries that ended within the length limit, by their mean log probability, best first.
 
-    With `best_only`, the search is wide only at the steps where the model is unsure.
+    With `best_only`, the search follows a few beams where the model is unsure, and one elsewhere.
     """
-    wanted, margin = (1, HOPELESS) if best_only else (beams, np.inf)
+    wanted, margin = beams, np.inf
+    if best_only:
+        wanted, margin, beams = 1, HOPELESS, min(beams, NARROW_BEAMS)
     opening = [
         settings[key] for key in ("decoder_start_token_id", "forced_bos_token_id") if settings.get(key) is not None
     ]
