@@ -5,9 +5,9 @@ from typing import Any
 
 from onnx import TensorProto, helper
 
+from peranssumm.models.onnx.graph import FUSED, Graph, quantise
 from peranssumm.models.onnx.reading import MARKS, output_columns
 from peranssumm.train.embedded_network import EDGE_OF, EDGE_SHIFT, EmbeddedNetwork
-from peranssumm.train.onnx_graph import FUSED, Graph, quantise
 
 _TO_THE_END = 1 << 62
 

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from onnx import TensorProto, helper
 
-from peranssumm.train.onnx_graph import FUSED, WEIGHT_RANGE, Graph, quantise
+from peranssumm.models.onnx.graph import FUSED, WEIGHT_RANGE, Graph, quantise
 from peranssumm.train.pairs_network import PairNetwork
 
 
