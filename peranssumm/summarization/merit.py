@@ -14,9 +14,11 @@ USUAL_POINTS = 3
 ROOM, ROOM_POWER, LEAST_ROOM = 6, 0.54, 60
 LEAST_MERIT, LEAST_MERIT_IN_SHORT_THREAD = 0.12, 0.02
 SHORT_THREAD_WORDS = 100
-LEAST_FIT, LEAST_PASSAGE_FIT = 0.65, 0.55
+LEAST_FIT, LEAST_FIT_IN_SHORT_THREAD = 0.7, 0.45
+# A main point is worth quoting even if the neighbours that it needs are of another perspective.
+MAIN_POINT_ALLOWANCE = 0.35
 LIKELY_WARNING, MOST_WARNINGS = 0.35, 5
-LIKELY_ASIDE = 0.5
+LIKELY_ASIDE, LIKELY_CLUTTER = 0.5, 0.45
 TYPICAL_WORDS = 25
 ECHO = 0.55, 0.75  # Between these cosines, another person's sentence counts from not at all to fully.
 # Consensus compares every pair, so a huge thread offers only its best candidates.
@@ -62,12 +64,11 @@ def choose_points(thread: Thread, candidates: Sequence[Candidate], points: int |
 
 
 def _is_worthy(candidate: Candidate, merit: float, selective: bool) -> bool:
-    if not selective:
-        return merit >= LEAST_MERIT_IN_SHORT_THREAD
     place = _place(candidate)
-    return (
-        merit >= LEAST_MERIT and candidate.fit[place] >= LEAST_FIT and candidate.passage_fit[place] >= LEAST_PASSAGE_FIT
-    )
+    fit = min(candidate.fit[place], candidate.passage_fit[place] + MAIN_POINT_ALLOWANCE * candidate.key)
+    if selective:
+        return merit >= LEAST_MERIT and fit >= LEAST_FIT and candidate.clutter < LIKELY_CLUTTER
+    return merit >= LEAST_MERIT_IN_SHORT_THREAD and fit >= LEAST_FIT_IN_SHORT_THREAD
 
 
 def _place(candidate: Candidate) -> int:

@@ -7,7 +7,7 @@ in two, a list under its heading, and a quotation of someone else.
 import re
 import unicodedata
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -17,7 +17,7 @@ from peranssumm.text.sentences import Range, is_closed
 
 # A neighbour is taken in if it is this likely to be needed. A short one costs the reader so little that less will do.
 TAKE_PREVIOUS, TAKE_NEXT = 0.2, 0.1
-SHORT_NEIGHBOUR_WORDS, SHORT_NEIGHBOUR_DISCOUNT = 12, 0.25
+SHORT_NEIGHBOUR_WORDS, SHORT_NEIGHBOUR_DISCOUNT, MOST_CHEAP_LINKS = 12, 0.25, 4
 LIKELY, SURELY = 0.4, 0.8
 REMARK_WORDS = 25
 # A sentence of so few words says little alone: "Yes.", "I took it."
@@ -53,14 +53,10 @@ class Passages:
             reading.sentences.marks.tolist() if reading.sentences else [[0.0] * len(MARKS)] * len(reading.clauses)
         )
         # These are the first and the last sentence of the passage around each sentence.
-        self._first, self._last = list(range(len(self.sentences))), list(range(len(self.sentences)))
-        links = list(self._links())
-        for at, needs_previous, _ in links:
-            if needs_previous:
-                self._first[at] = self._first[at - 1]
-        for at, _, is_needed in reversed(links):
-            if is_needed:
-                self._last[at - 1] = self._last[at]
+        firm, cheap = (list(self._links(discount)) for discount in (1, SHORT_NEIGHBOUR_DISCOUNT))
+        backward = [(at, at - 1, link[0], also[0]) for at, (link, also) in enumerate(zip(firm, cheap, strict=True), 1)]
+        forward = [(at, at + 1, link[1], also[1]) for at, (link, also) in enumerate(zip(firm, cheap, strict=True))]
+        self._first, self._last = (_reach(len(self.sentences), steps) for steps in (backward, forward[::-1]))
 
     def rows_around(self, sentence: int) -> range:
         """The sentences of the passage around one sentence."""
@@ -93,21 +89,26 @@ class Passages:
         while last + 1 < len(self.sentences):
             marks, end = self._marks[self.sentences[last + 1].row], self._last[last + 1]
             room -= sum(each.words for each in self.sentences[last + 1 : min(end, last + REMARK_WORDS + 1) + 1])
-            if room < 0 or marks[NEEDS_PREVIOUS] < LIKELY or marks[ASIDE] >= SURELY:
+            # A list that lacks its last short items would seem to be whole.
+            goes_on = self._is_list_item(self.sentences[last + 1]) and self._first[last + 1] < last
+            if room < 0 or not (goes_on or marks[NEEDS_PREVIOUS] >= LIKELY) or marks[ASIDE] >= SURELY:
                 break
             last = end
         return last
 
-    def _links(self) -> Iterator[tuple[int, bool, bool]]:
-        """For each sentence after the first: its index, whether it needs the one before, and whether that needs it."""
+    def _links(self, discount: float) -> Iterator[tuple[bool, bool]]:
+        """For each sentence after the first: whether it needs the one before, and whether that needs it."""
         in_list = under_heading = False
         for at, (before, after) in enumerate(pairwise(self.sentences), 1):
             if before.row == after.row:
+                yield False, False
                 continue
             text, gap = self._answer[before.start : before.end], self._answer[before.end : after.start]
             # What follows a greeting does not need it.
             greets = at == 1 and self._is_greeting(before)
-            leads_in, leans = self._leads_in(before, after), self._leans(before, after, greets)
+            discounts = [discount if self._is_cheap(each) else 1 for each in (before, after)]
+            leads_in = text.endswith(":") or self._mark(before, NEEDS_NEXT) >= TAKE_NEXT * min(discounts)
+            leans = self._mark(after, NEEDS_PREVIOUS) >= (LIKELY if greets else TAKE_PREVIOUS * discounts[0])
             is_item = self._is_list_item(after)
             heads_list = is_item and not in_list and not is_closed(text)
             # A list item lasts to the end of its line, and a heading governs the whole paragraph below it.
@@ -121,7 +122,7 @@ class Passages:
             warns = leans and self._mark(after, WARNING) >= LIKELY / 2
             needs_previous = joined or in_list or under_heading or leans
             is_needed = joined or leads_in or heads_list or warns or self._is_bare(before, after)
-            yield at, needs_previous, is_needed
+            yield needs_previous, is_needed
 
     def _mark(self, sentence: Sentence, column: int) -> float:
         return self._marks[sentence.row][column]
@@ -130,21 +131,13 @@ class Passages:
         text = self._answer[sentence.start : sentence.end]
         return sentence.words <= BARE_WORDS and self._mark(sentence, ASIDE) >= LIKELY and is_closed(text)
 
-    def _leads_in(self, before: Sentence, after: Sentence) -> bool:
-        least = TAKE_NEXT * min(self._discount(before), self._discount(after))
-        return self._answer[before.end - 1] == ":" or self._mark(before, NEEDS_NEXT) >= least
-
-    def _leans(self, before: Sentence, after: Sentence, greets: bool) -> bool:
-        return self._mark(after, NEEDS_PREVIOUS) >= (LIKELY if greets else TAKE_PREVIOUS * self._discount(before))
-
     def _is_bare(self, before: Sentence, after: Sentence) -> bool:
         """Whether the first sentence is so short that the next one on its line must complete it."""
         is_aside = max(self._mark(before, ASIDE), self._mark(after, ASIDE)) >= LIKELY
         return before.words <= BARE_WORDS and not is_aside and "\n" not in self._answer[before.end : after.start]
 
-    def _discount(self, sentence: Sentence) -> float:
-        is_cheap = sentence.words <= SHORT_NEIGHBOUR_WORDS and self._mark(sentence, ASIDE) < SURELY
-        return SHORT_NEIGHBOUR_DISCOUNT if is_cheap else 1
+    def _is_cheap(self, sentence: Sentence) -> bool:
+        return sentence.words <= SHORT_NEIGHBOUR_WORDS and self._mark(sentence, ASIDE) < SURELY
 
     def _is_one_claim(self, before: Sentence, after: Sentence) -> bool:
         """Whether the break between two sentences may be no break at all."""
@@ -168,6 +161,21 @@ class Passages:
     def _is_quotation(self, sentence: Sentence) -> bool:
         line = self._answer.rfind("\n", max(sentence.start - LONGEST_SENTENCE_CHARS, 0), sentence.start) + 1
         return bool(_QUOTED_LINE.match(self._answer, line))
+
+
+def _reach(count: int, steps: Iterable[tuple[int, int, bool, bool]]) -> list[int]:
+    """How far each sentence's passage reaches one way. A step is a sentence, its neighbour, and two kinds of link.
+
+    A firm link is always followed. Only a few are followed that were made because they were cheap, since a long run
+    of short sentences would otherwise become one passage, too long to quote.
+    """
+    by_cheap_links = [[at] * (MOST_CHEAP_LINKS + 1) for at in range(count)]
+    for at, neighbour, is_firm, is_cheap in steps:
+        if is_firm:
+            by_cheap_links[at] = by_cheap_links[neighbour]
+        elif is_cheap:
+            by_cheap_links[at] = [at, *by_cheap_links[neighbour][:-1]]
+    return [each[-1] for each in by_cheap_links]
 
 
 def _is_symbol(character: str) -> bool:

@@ -20,12 +20,13 @@ def with_lead(perspective: Perspective, text: str) -> str:
 
 
 def joined(perspective: Perspective, points: Sequence[Point]) -> str:
-    """A summary's text. Each point is closed, and a story is parted from the last writer's, so that none run on."""
+    """A summary's text. Each point is closed, and a story or a disputed point is parted from the last writer's."""
     texts = []
     for at, point in enumerate(points):
         new_writer = at > 0 and point.quotes[0].answer != points[at - 1].quotes[0].answer
+        is_disputed = any(each.disagree for each in points[max(at - 1, 0) : at + 1])
         text = point.text if is_closed(point.text) or point.text.endswith("…") else f"{point.text}."
-        texts.append(f"{NEXT_WRITER} {text}" if new_writer and perspective.reported else text)
+        texts.append(f"{NEXT_WRITER} {text}" if new_writer and (perspective.reported or is_disputed) else text)
     if perspective.reported and perspective.lead.endswith(","):
         return " ".join((perspective.lead, FIRST_WRITER, *texts))
     return with_lead(perspective, " ".join(texts))
