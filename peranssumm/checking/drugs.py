@@ -47,15 +47,20 @@ class Drugs:
 
     def findings(self, sentence: str) -> Iterator[Finding]:
         for name in dict.fromkeys(found[0].lower() for found in drug_names(without_contacts(sentence))):
-            if not self._own_name(name):
+            if not self.own_name(name):
                 yield Finding("drug", name, f'the drug "{name}" is not in the source')
 
     def in_own_words(self, sentence: str) -> str:
         """The sentence with each drug under the source's name for it, which the pair model need not know."""
-        return _WORD.sub(lambda word: (is_drug(word[0].lower()) and self._own_name(word[0])) or word[0], sentence)
+        return _WORD.sub(lambda word: (is_drug(word[0].lower()) and self.own_name(word[0])) or word[0], sentence)
 
-    def _own_name(self, name: str) -> str | None:
-        """People misspell drugs and summaries correct them; but a similar drug is another drug."""
+    def are_same(self, one: str, other: str) -> bool:
+        """Whether two of the source's words name one drug, as a brand and its generic do."""
+        ours, theirs = (set(words(generic_name(each) if is_drug(each.lower()) else each)) for each in (one, other))
+        return not ours.isdisjoint(theirs)
+
+    def own_name(self, name: str) -> str | None:
+        """The source's word for a drug. People misspell drugs, but a similar drug is another drug."""
         if name.lower() in self._words:
             return name
         generic = generic_name(name)

@@ -9,6 +9,7 @@ from operator import itemgetter
 import numpy as np
 
 from peranssumm.checking.amounts import Amounts
+from peranssumm.checking.attribution import misattributions
 from peranssumm.checking.drugs import Drugs
 from peranssumm.checking.passages import Passages
 from peranssumm.checking.reasons import borrowed_words, explain
@@ -157,6 +158,8 @@ class Source:
             row = max(row, *model.probabilities([(premise, sentence)]).tolist(), key=itemgetter(SUPPORTED))
         passages = tuple(self.passages.cover(sentence, shown) or [self._nearest_in_meaning(sentence, shown)])
         findings = tuple(dict.fromkeys(self._amounts.findings(sentence, shown)))
+        if row[SUPPORTED] >= MIN_SUPPORT and not findings:
+            findings = tuple(misattributions(sentence, premise, self._drugs))
         return Verdict(passages, tuple(shown), row[SUPPORTED], row[CONTRADICTED], findings)
 
     def _copies(self, sentence: str, cited: Sequence[int]) -> list[int]:

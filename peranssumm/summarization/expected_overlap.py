@@ -19,8 +19,8 @@ from peranssumm.text.words import FUNCTION_WORDS, content_stems, stem, stems
 
 MOST_CANDIDATES = 200
 
-# Fitted by cross-validation on the training file.
-_INSIDE, _MARKED, _SALIENCE, _SHARPNESS = 0.7, 0.15, 0.8, 1.5
+# These were fitted on held-out training threads.
+_INSIDE, _MARKED, _SALIENCE, _SHARPNESS = 0.7, 0.15, 0.8, 2.2
 _LENGTH_SCALE, _LENGTH_POWER, _LEAST_EVIDENCE = 4.3, 0.62, 10
 _REUSED = 0.6  # The share of a summary's words that come from the evidence.
 _ASKED = 0.3  # Added for a word of the question.

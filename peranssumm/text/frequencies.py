@@ -8,6 +8,7 @@ from peranssumm.text.facts import Quantity, parse_quantities
 
 _DAYS = {"min": 1 / 1440, "h": 1 / 24, "d": 1, "w": 7, "fort": 14, "mo": 30, "y": 365, "decade": 3650}
 _WEEKDAY = r"(?:mon|tues|wednes|thurs|fri|satur|sun)day"
+_SHORT_WEEKDAY = r"(?:mon|tue|wed|thur?|fri|(?<=[ /])(?-i:Sat|Sun))"
 _TIME_OF_DAY = r"(?:morning|afternoon|evening|night|bedtime|bed|breakfast|lunch|dinner|supper|noon|midday)"
 _PERIOD = (
     r"(?:(?P<min>min(?:ute)?)|(?P<h>h(?:ou)?r|h)|(?P<w>w(?:ee)?k|"
@@ -19,7 +20,7 @@ _ADVERB = (
     r"|(?P<y>yearly|annual(?:ly)?))"
 )
 # Numbers are masked by runs of "#" before these patterns are tried, so that each way of writing them is known once.
-_COUNT = r"(?:#+|once)(?: ?(?:-|–|to|or) ?#+)?"
+_COUNT = r"(?:#+|once|couple of)(?: ?(?:-|–|to|or) ?#+)?"
 _OCCASIONS = r"(?:dose|session|visit|injection|shot|application|treatment|workout|walk|day|night|morning|evening)s?"
 _TIMES = rf"(?P<times>{_COUNT})(?:[ -]?(?:times?|x|×)|(?: [a-z]{{5,}}){{0,2}} (?P<occasions>{_OCCASIONS}))?[ -]?"
 _GAP = rf"(?P<gap>{_COUNT}|other|second|third|couple(?: of)?)"
@@ -33,17 +34,20 @@ _PATTERNS = [
         rf"\b(?:on )?(?P<every>alternate) (?P<d>days|nights)\b|\bon (?P<w>{_WEEKDAY}s)\b",
     )
 ]
+_COUNTING_WORD = re.compile(r"once|ice|time|(?<!si)x|×", re.IGNORECASE)
 _BARE_GAP = re.compile(r"\bevery (#+)(?= ?[.,;)]| (?:if|when|for|at|as|once|after|now|instead)\b|$)", re.IGNORECASE)
 _LATIN = {"qd": 1, "qhs": 1, "qam": 1, "qpm": 1, "bid": 2, "bd": 2, "tid": 3, "tds": 3, "qid": 4, "qds": 4, "qod": 0.5}
 _LATIN_NAME = re.compile(r"\b(?:" + "|".join(r"\.?".join(name) for name in _LATIN) + r")\b", re.IGNORECASE)
 OCCASION = re.compile(
-    rf"\b(?:(?P<weekday>{_WEEKDAY})|(?P<meal>meal(?:time)?)|(?P<once>once)|{_TIME_OF_DAY})s?\b", re.IGNORECASE
+    rf"\b(?:(?P<weekday>{_WEEKDAY}|{_SHORT_WEEKDAY})|(?P<meal>meal(?:time)?)|(?P<once>once)|{_TIME_OF_DAY})s?\b",
+    re.IGNORECASE,
 )
 _AMOUNT_BEFORE = re.compile(r"#(?: ?(?!(?:of|for|in|about|after|over)\b)[a-z%]+)?(?: of \w+)? ?$", re.IGNORECASE)
 _POINT_IN_TIME = re.compile(
     r" (?:ago|later|ahead|earlier|beforehand)\b|(?<=hour) (?:before|after|prior)\b", re.IGNORECASE
 )
-_GAPS = {"other": 2.0, "second": 2.0, "third": 3.0, "couple": 2.0, "couple of": 2.0}
+_COUNTS = {"once": 1.0, "couple": 2.0}
+_GAPS = {"other": 2.0, "second": 2.0, "third": 3.0}
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,7 +93,7 @@ def implied_frequencies(found: Sequence[re.Match[str]]) -> Iterator[float]:
         yield 3
     if any(each["once"] for each in found):
         yield 1
-    if weekdays := {each["weekday"].lower() for each in found if each["weekday"]}:
+    if weekdays := {each["weekday"].lower()[:3] for each in found if each["weekday"]}:
         yield len(weekdays) / 7
     if times := {each[0].lower() for each in found if not each.lastgroup}:
         yield len(times)
@@ -102,10 +106,10 @@ def _frequency(match: re.Match[str], text: str, amounts: dict[int, Quantity]) ->
         if name not in groups:
             return []
         inside = [amounts[at].value for at in range(*match.span(name)) if at in amounts]
-        return [1.0, *inside] if groups[name].startswith("once") else inside
+        return [*(value for word, value in _COUNTS.items() if groups[name].startswith(word)), *inside]
 
     start, times = match.start(), counts("times")
-    is_count = "times" in groups and bool(re.search(r"once|ice|time|x|×", text[start : match.end()], re.IGNORECASE))
+    is_count = "times" in groups and bool(_COUNTING_WORD.search(text, start, match.end()))
     if "occasions" in groups:  # "Ten minute walks a day" and "12 hour days" count no occasions.
         is_count = start not in amounts or amounts[start].unit in (None, "day")
     gaps = counts("gap") or [_GAPS.get(groups.get("gap", ""), 2 if groups.get("every") == "alternate" else 1)]
@@ -127,4 +131,6 @@ def _frequency(match: re.Match[str], text: str, amounts: dict[int, Quantity]) ->
         return None
     per_day = tuple(count / (gap * period) for count in times or [1] for gap in gaps)
     start = match.end() - len(text[start : match.end()].lstrip())
-    return Frequency(per_day, start, match.end(), counted=bool(times) or gaps != [1] or period < 1, period=period)
+    # "A minute" is the unit of a pulse or a flow, which a source often leaves unsaid.
+    is_counted = bool(times) or gaps != [1] or (period < 1 and ("min" not in groups or "every" in groups))
+    return Frequency(per_day, start, match.end(), is_counted, period)

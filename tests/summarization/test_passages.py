@@ -25,6 +25,7 @@ def passage(answer, words):
         ("Keep it under the max. 3 tablets a day.", "3 tablets"),
         ("Skip these\n\n* grapefruit\n* liquorice. Also the tea.\n* wine", "wine"),
         ("What made it worse: 1) heat. 2) massage.", "massage"),
+        ("The three signs:\n1. fever\n2. a stiff neck\n3. confusion", "stiff neck"),
         ("It stopped working :(", "stopped"),
         ("Mixing it with wine. ❌", "Mixing"),
         ("⛔\nMixing it with wine.", "Mixing"),

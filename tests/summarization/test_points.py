@@ -84,6 +84,11 @@ def test_two_peoples_stories_do_not_run_together():
     assert text.count(". Another individual wrote: I ") == 1
 
 
+def test_the_two_sides_of_a_dispute_do_not_run_together():
+    text = summary_of("SUGGESTION", "Put ice on the burn.", "Never put ice on a burn.").text
+    assert text.count(". Another individual wrote: ") == 1
+
+
 def test_greetings_links_and_signatures_are_left_out():
     answer = "Hi Sam! Gargle with warm salt water.\n\nHope this helps, good luck!\n\nRobin"
     assert [each.text for each in summary_of("SUGGESTION", answer).points] == ["Gargle with warm salt water."]
