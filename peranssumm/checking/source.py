@@ -25,6 +25,9 @@ BEFORE_ANSWERS = ("question", "context")  # A thread's parts that come before it
 MIN_SUPPORT = 0.3
 # Doubt is due on a second try, on a sentence that shares no word with its passages, and on a word from the guidance.
 MIN_SUPPORT_IN_DOUBT = 0.7
+# The pair model is slow to doubt a condition that was swapped for another.
+MIN_SUPPORT_OF_CONDITION = 0.9
+_CONDITION = re.compile(r"\b(?:if|unless|only|when(?:ever)?|until|provided|except|(?:as|so) long as)\b", re.IGNORECASE)
 REVERSED = 0.9
 RUNNERS_UP = 2
 MAX_EMBEDDED = 150
@@ -88,7 +91,7 @@ class Source:
         """The verdict of a thread's answers alone, if they support the sentence."""
         if shown := self.in_answers(self.passages.with_context(self._cover_by_answers(sentence))):
             verdict = self._read(sentence, shown)
-            return verdict if verdict.supported >= MIN_SUPPORT and not verdict.findings else None
+            return verdict if verdict.supported >= _least_support(sentence) and not verdict.findings else None
         return None
 
     def _cover_by_answers(self, sentence: str) -> list[int]:
@@ -121,7 +124,7 @@ class Source:
             is_first_try = len(tried) <= (1 if cited else 0)
             is_familiar = not borrowed and bool(self.passages.cover(sentence, shown))
             needed = MIN_SUPPORT if is_first_try and is_familiar else MIN_SUPPORT_IN_DOUBT
-            if verdict.supported >= needed and not verdict.findings:
+            if verdict.supported >= max(needed, _least_support(sentence)) and not verdict.findings:
                 return verdict
             tried.append(verdict)
             if len(shown) == len(self.passages.all):
@@ -187,6 +190,10 @@ class Source:
     @cached_property
     def _rules(self) -> list[Rule]:
         return [rule(self._text) for rule in RULES]
+
+
+def _least_support(sentence: str) -> float:
+    return MIN_SUPPORT_OF_CONDITION if _CONDITION.search(sentence) else MIN_SUPPORT
 
 
 def _bare(sentence: str) -> str:
