@@ -1,8 +1,9 @@
 """Tells the statements that make a theme's point from those that say the opposite.
 
 Embeddings put "take ibuprofen" close to "avoid ibuprofen", so the pair model decides. It costs twice as much as reading
-a sentence, and it takes two different remedies for a contradiction. It is therefore asked only where two cheap signs,
-the words that give a direction and the encoder's own guess, suggest that a statement leans the other way.
+a sentence, and it takes two different remedies for a contradiction. It is therefore asked only where a statement names
+the theme's subject, or where two cheap signs, the words that give a direction and the encoder's own guess, suggest that
+it leans the other way.
 """
 
 import re
@@ -21,8 +22,10 @@ from peranssumm.theming.statements import Meaning
 
 OPPOSED = 0.8  # From this probability of a contradiction, a statement on the same subject is listed against.
 DOUBTED = 0.5  # From this one, it is on neither side.
+REVERSED = 0.9  # This much is needed where no sign led to the question.
 CLEARED = 0.3  # This is a probability of support.
-LEANS_APART = 0.3  # This is a difference between the probabilities of a denial.
+# These are differences between the probabilities of a denial. From the second, a statement is never counted for.
+LEANS_APART, LEANS_FAR_APART = 0.3, 0.6
 SHARED_SUBJECT = 0.5  # A text names a subject if it has this share of its words.
 COMMON_SHARE = 0.6
 LONGEST_ASKED_WORDS = 30  # On longer text the model is slow and often wrong, so a suspect that long is left out.
@@ -68,21 +71,7 @@ class Claim:
 
 def sides(pairs: Sequence[tuple[Claim, Claim]]) -> list[Side]:
     """How the first claim of each pair stands to the second, given that their embeddings are close."""
-    screened = [_screen(*pair) for pair in pairs]
-    asked = sorted({each for each in screened if not isinstance(each, Side)})
-    answers = dict(zip(asked, in_order(_judge, asked, cores()), strict=True))
-
-    def side(one: Claim, other: Claim, question: Question) -> Side:
-        supported, contradicted = answers[question]
-        same_subject = other.is_named_in(one.text)
-        # Two people with different figures do not disagree.
-        if contradicted >= OPPOSED and same_subject and not all(map(_FIGURE.search, question)):
-            return Side.AGAINST
-        # A sentence that reads as a denial is counted for only if the model sees that it is none.
-        denies = same_subject and _is_denied(question[0]) != _is_denied(question[1])
-        return Side.NEITHER if contradicted >= DOUBTED or (denies and supported < CLEARED) else Side.FOR
-
-    return [each if isinstance(each, Side) else side(*pair, each) for pair, each in zip(pairs, screened, strict=True)]
+    return list(in_order(lambda pair: _side(*pair), pairs, cores()))
 
 
 def turns(text: str) -> list[str]:
@@ -97,19 +86,43 @@ def _is_denied(text: str) -> bool:
     return sum(kind != "less" for kind in turns(text)) % 2 == 1
 
 
-def _screen(one: Claim, other: Claim) -> Side | Question:
-    """The side, if the cheap signs settle it, or else what the pair model is asked."""
+def _side(one: Claim, other: Claim) -> Side:
     if one.text == other.text:
         return Side.FOR
     ours, theirs = _about(one.text, other.subject), _about(other.text, other.subject)
+    same_subject, lean = other.is_named_in(one.text), abs(one.meaning.denial - other.meaning.denial)
     # "Don't stop it" and "stop it, don't take it" turn equally often.
-    words_differ = turns(ours) != turns(theirs) or len(turns(ours)) > 1
-    if not words_differ and abs(one.meaning.denial - other.meaning.denial) < LEANS_APART:
+    is_suspect = turns(ours) != turns(theirs) or len(turns(ours)) > 1 or lean >= LEANS_APART
+    if is_suspect and (side := _side_of_suspect(ours, theirs, same_subject)) != Side.FOR:
+        return side
+    if not same_subject:
         return Side.FOR
+    # A verdict such as "it made me sicker" shows neither sign, so whatever names the subject is also read whole.
+    whole = one.text, other.text
+    if len(one.text.split()) <= LONGEST_ASKED_WORDS:
+        if _judge(whole)[1] >= REVERSED:
+            return Side.AGAINST if _may_disagree(whole) and _judge(whole[::-1])[1] >= REVERSED else Side.NEITHER
+        if is_suspect and _judge(whole[::-1])[1] >= OPPOSED:
+            return Side.NEITHER
+    return Side.NEITHER if lean >= LEANS_FAR_APART else Side.FOR
+
+
+def _side_of_suspect(ours: str, theirs: str, same_subject: bool) -> Side:
     if len(ours.split()) > LONGEST_ASKED_WORDS:
         return Side.NEITHER
     # The model is surer that a denial contradicts a plain claim than the other way round.
-    return (ours, theirs) if len(turns(ours)) >= len(turns(theirs)) else (theirs, ours)
+    question = (ours, theirs) if len(turns(ours)) >= len(turns(theirs)) else (theirs, ours)
+    supported, contradicted = _judge(question)
+    if contradicted >= OPPOSED and same_subject and _may_disagree(question):
+        return Side.AGAINST
+    # A sentence that reads as a denial is counted for only if the model sees that it is none.
+    denies = same_subject and _is_denied(ours) != _is_denied(theirs)
+    return Side.NEITHER if contradicted >= DOUBTED or (denies and supported < CLEARED) else Side.FOR
+
+
+def _may_disagree(question: Question) -> bool:
+    """Two people with different figures do not disagree."""
+    return not all(map(_FIGURE.search, question))
 
 
 def _about(text: str, subject: frozenset[str]) -> str:
@@ -133,6 +146,7 @@ def subject_of(text: str) -> frozenset[str]:
     return frozenset(re.sub(r"(.)\1$", r"\1", each) for each in named)
 
 
+@lru_cache(maxsize=4_096)
 def _judge(question: Question) -> tuple[float, float]:
     (row,) = packaged_pair_model().probabilities([question])
     return float(row[SUPPORTED]), float(row[CONTRADICTED])
