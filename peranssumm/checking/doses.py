@@ -27,6 +27,7 @@ _INTERVAL = re.compile(r"\b(?:apart|between|intervals?)\b", re.IGNORECASE)
 _WITHIN_A_DAY = re.compile(r"\b(?:in|over|within) (?:a|one|any|a single) day\b|\b24[ -]?h", re.IGNORECASE)
 _ALL_OF_THEM = re.compile(r"\b(?:both|all|them|together)\b", re.IGNORECASE)
 _VITAMIN = re.compile(r"\b(?:vit(?:amin|\.)? ?(?=[A-EK]\d*\b)|(?=B\d\d?\b|D3\b))(B\d*|[A-EK])", re.IGNORECASE)
+_MINERAL = re.compile(r"\b(zinc|iron|magnesium|calcium|potassium)\b", re.IGNORECASE)
 _DOSE_UNITS = ("mg", "mcg", "g", "ml", "unit")
 _CLAUSE_BREAK = re.compile(r"[;()]|,(?!\d)|\b(?:and|or|but|while|whereas|plus|then|versus|than|with)\b", re.IGNORECASE)
 
@@ -105,7 +106,8 @@ class _Subjects:
     def __init__(self, sentence: str) -> None:
         self._sentence = sentence
         names = [(each.start(), generic_name(each[0])) for each in drug_names(sentence)]
-        self._names = sorted(names + [(each.start(), each[1].lower()) for each in _VITAMIN.finditer(sentence)])
+        supplements = (*_VITAMIN.finditer(sentence), *_MINERAL.finditer(sentence))
+        self._names = sorted((dict(names) | {each.start(): each[1].lower() for each in supplements}).items())
         self._breaks = [0, len(sentence)]
         if "respectively" not in sentence:
             breaks = [0, *(each.start() for each in _CLAUSE_BREAK.finditer(sentence)), len(sentence)]

@@ -91,7 +91,7 @@ class Source:
         """The verdict of a thread's answers alone, if they support the sentence."""
         if shown := self.in_answers(self.passages.with_context(self._cover_by_answers(sentence))):
             verdict = self._read(sentence, shown)
-            return verdict if verdict.supported >= _least_support(sentence) and not verdict.findings else None
+            return verdict if _passes(sentence, verdict) else None
         return None
 
     def _cover_by_answers(self, sentence: str) -> list[int]:
@@ -124,7 +124,7 @@ class Source:
             is_first_try = len(tried) <= (1 if cited else 0)
             is_familiar = not borrowed and bool(self.passages.cover(sentence, shown))
             needed = MIN_SUPPORT if is_first_try and is_familiar else MIN_SUPPORT_IN_DOUBT
-            if verdict.supported >= max(needed, _least_support(sentence)) and not verdict.findings:
+            if verdict.supported >= needed and _passes(sentence, verdict):
                 return verdict
             tried.append(verdict)
             if len(shown) == len(self.passages.all):
@@ -192,8 +192,10 @@ class Source:
         return [rule(self._text) for rule in RULES]
 
 
-def _least_support(sentence: str) -> float:
-    return MIN_SUPPORT_OF_CONDITION if _CONDITION.search(sentence) else MIN_SUPPORT
+def _passes(sentence: str, verdict: Verdict) -> bool:
+    """A sentence that is likelier to be contradicted than supported never passes."""
+    least = MIN_SUPPORT_OF_CONDITION if _CONDITION.search(sentence) else MIN_SUPPORT
+    return verdict.supported >= max(least, verdict.contradicted) and not verdict.findings
 
 
 def _bare(sentence: str) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from peranssumm.text.facts import Quantity, parse_quantities
 
-_DAYS = {"min": 1 / 1440, "h": 1 / 24, "d": 1, "w": 7, "fort": 14, "mo": 30, "y": 365, "decade": 3650}
+_DAYS = {"min": 1 / 1440, "h": 1 / 24, "d": 1, "w": 7, "fort": 14, "mo": 30, "quarter": 90, "y": 365, "decade": 3650}
 _WEEKDAY = r"(?:mon|tues|wednes|thurs|fri|satur|sun)day"
 _SHORT_WEEKDAY = r"(?:mon|tue|wed|thur?|fri|(?<=[ /])(?-i:Sat|Sun))"
 _TIME_OF_DAY = r"(?:morning|afternoon|evening|night|bedtime|bed|breakfast|lunch|dinner|supper|noon|midday)"
@@ -17,14 +17,14 @@ _PERIOD = (
 )
 _ADVERB = (
     r"(?:(?P<h>hourly)|(?P<d>daily|nightly|everyday)|(?P<w>weekly)|(?P<fort>fortnightly|biweekly)|(?P<mo>monthly)"
-    r"|(?P<y>yearly|annual(?:ly)?))"
+    r"|(?P<quarter>quarterly)|(?P<y>yearly|annual(?:ly)?))"
 )
 # Numbers are masked by runs of "#" before these patterns are tried, so that each way of writing them is known once.
 _COUNT = r"(?:#+|once|couple of)(?: ?(?:-|–|to|or) ?#+)?"
 _OCCASIONS = r"(?:dose|session|visit|injection|shot|application|treatment|workout|walk|day|night|morning|evening)s?"
 _TIMES = rf"(?P<times>{_COUNT})(?:[ -]?(?:times?|x|×)|(?: [a-z]{{5,}}){{0,2}} (?P<occasions>{_OCCASIONS}))?[ -]?"
 _GAP = rf"(?P<gap>{_COUNT}|other|second|third|couple(?: of)?)"
-_EACH = rf"(?:(?P<every>every|each) (?:single )?|an? |per |in (?:an? )?|/ ?)(?:{_GAP}[ -]?)?"
+_EACH = rf"(?:(?:in )?(?P<every>every|each) (?:single )?|an? |per |in (?:an? )?|/ ?)(?:{_GAP}[ -]?)?"
 _PATTERNS = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (

@@ -35,7 +35,7 @@ def test_quantities_are_parsed(text, expected):
     ("per_day", "texts"),
     [
         ((2,), ["b.i.d.", "BD", "twice daily", "2x/day", "every twelve hours", "q12h", "12-hourly", "twice-daily"]),
-        ((3,), ["q8h", "t.i.d.", "three times a day", "3 times in 24 hours"]),
+        ((3,), ["q8h", "t.i.d.", "three times a day", "3 times in 24 hours", "thrice in each 24 hours"]),
         ((1,), ["daily", "every morning", "10 mg a day", "10 mg/day", "once a day", "two a day", "six a day"]),
         ((6, 4), ["every 4 to 6 hours", "q4-6h"]),
         ((0.5,), ["every other day", "on alternate days", "every two days"]),
@@ -43,6 +43,7 @@ def test_quantities_are_parsed(text, expected):
         ((4 / 7,), ["4 days a week", "four nights each week", "four physio sessions per week", "4 visits weekly"]),
         ((1 / 3650,), ["once a decade", "every ten years"]),
         ((1 / 180,), ["six-monthly", "every six months"]),
+        ((1 / 90,), ["quarterly", "every three months"]),
         ((2 / 365,), ["a couple of times a year", "twice yearly"]),
         ((12,), ["every couple of hours", "every 2 hours"]),
         ((4, 3), ["every six hours at first, then every eight."]),
@@ -152,11 +153,13 @@ def test_doses_in_one_clause_vitamins_and_counted_days(sentence, kinds):
     [
         ("I train Tue, Thu and Sat.", "They train three times a week.", []),
         ("I train Tue, Thu and Sat.", "They train twice a week.", ["frequency"]),
+        ("I take isotretinoin 40 mg and zinc 25 mg.", "They take 40 mg of zinc.", ["dose"]),
+        ("I take losartan potassium 50 mg.", "They take 50 mg of losartan.", []),
         ("My resting pulse is 58.", "Their pulse is 58 a minute.", []),
         ("Take a sip every ten minutes.", "Take a sip every minute.", ["frequency"]),
     ],
 )
-def test_short_weekdays_and_unsaid_rates(source, sentence, kinds):
+def test_short_weekdays_minerals_and_unsaid_rates(source, sentence, kinds):
     assert [each.kind for each in Amounts([source]).findings(sentence, [0])] == kinds
 
 
