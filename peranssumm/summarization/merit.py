@@ -10,8 +10,8 @@ from peranssumm.summarization.candidates import Candidate
 from peranssumm.summarization.points import PointList
 
 USUAL_POINTS = 3
-# The summaries of a thread together get about ROOM * words ** ROOM_POWER words: 70 for 100, and 200 for 700.
-ROOM, ROOM_POWER, LEAST_ROOM = 6, 0.54, 60
+# The summaries of a thread together get about ROOM * words ** ROOM_POWER words: 200 for 700.
+ROOM, ROOM_POWER, LEAST_ROOM = 6, 0.54, 80
 LEAST_MERIT, LEAST_MERIT_IN_SHORT_THREAD = 0.12, 0.02
 SHORT_THREAD_WORDS = 100
 LEAST_FIT, LEAST_FIT_IN_SHORT_THREAD = 0.7, 0.45
@@ -48,6 +48,7 @@ def choose_points(thread: Thread, candidates: Sequence[Candidate], points: int |
     selective = total > SHORT_THREAD_WORDS and not points
     eligible = [each for each in serious if each.eligible.any()]
     offered = [each for each in eligible if _is_worthy(each, merit[each], selective)] or eligible[:1]
+    offered = _without_hangers_on(offered)
     # Each perspective's best point comes first, so that none is crowded out.
     opened: set[int] = set()
     for opening in (True, False):
@@ -61,6 +62,19 @@ def choose_points(thread: Thread, candidates: Sequence[Candidate], points: int |
 
     drafts = sorted(chosen.drafts, key=lambda draft: (draft.candidate not in warnings, -merit[draft.candidate]))
     return [[chosen.point(draft) for draft in drafts if draft.place == place] for place in range(len(ranked[0].fit))]
+
+
+def _without_hangers_on(ranked: Sequence[Candidate]) -> list[Candidate]:
+    """A passage belongs to its best sentence. "I did that" must not carry the advice before it off as a story."""
+    kept: list[Candidate] = []
+    by_answer: dict[int, list[Candidate]] = {}
+    for each in ranked:
+        better = by_answer.setdefault(each.answer, [])
+        held = (other for other in better if each.overlaps(each.answer, other.sentence.start, other.sentence.end))
+        if all(_place(other) == _place(each) for other in held):
+            better.append(each)
+            kept.append(each)
+    return kept
 
 
 def _is_worthy(candidate: Candidate, merit: float, selective: bool) -> bool:

@@ -18,7 +18,7 @@ from peranssumm.text.sentences import Range, is_closed
 # A neighbour is taken in if it is this likely to be needed. A short one costs the reader so little that less will do.
 TAKE_PREVIOUS, TAKE_NEXT = 0.2, 0.1
 SHORT_NEIGHBOUR_WORDS, SHORT_NEIGHBOUR_DISCOUNT, MOST_CHEAP_LINKS = 12, 0.25, 4
-LIKELY, SURELY = 0.4, 0.8
+LIKELY, SURELY, SIGN_OFF = 0.4, 0.8, 0.97
 REMARK_WORDS = 25
 # A sentence of so few words says little alone: "Yes.", "I took it."
 BARE_WORDS = 3
@@ -106,7 +106,8 @@ class Passages:
             text, gap = self._answer[before.start : before.end], self._answer[before.end : after.start]
             # What follows a greeting does not need it.
             greets = at == 1 and self._is_greeting(before)
-            discounts = [discount if self._is_cheap(each) else 1 for each in (before, after)]
+            signs_off = self._signs_off(after)
+            discounts = [discount if self._is_cheap(each) and not signs_off else 1 for each in (before, after)]
             leads_in = text.endswith(":") or self._mark(before, NEEDS_NEXT) >= TAKE_NEXT * min(discounts)
             leans = self._mark(after, NEEDS_PREVIOUS) >= (LIKELY if greets else TAKE_PREVIOUS * discounts[0])
             is_item = self._is_list_item(after)
@@ -118,7 +119,8 @@ class Passages:
             elif gap.count("\n") > 1 or self._mark(after, ASIDE) >= LIKELY:
                 under_heading = False
 
-            joined = (leads_in and not greets) or self.quoted[at - 1] or self._is_one_claim(before, after)
+            is_one_claim = not (signs_off and is_closed(text)) and self._is_one_claim(before, after)
+            joined = (leads_in and not greets) or self.quoted[at - 1] or is_one_claim
             warns = leans and self._mark(after, WARNING) >= LIKELY / 2
             needs_previous = joined or in_list or under_heading or leans
             is_needed = joined or leads_in or heads_list or warns or self._is_bare(before, after)
@@ -130,6 +132,10 @@ class Passages:
     def _is_greeting(self, sentence: Sentence) -> bool:
         text = self._answer[sentence.start : sentence.end]
         return sentence.words <= BARE_WORDS and self._mark(sentence, ASIDE) >= LIKELY and is_closed(text)
+
+    def _signs_off(self, sentence: Sentence) -> bool:
+        """Whether it is small talk that says nothing of what came before, unlike "just kidding"."""
+        return self._mark(sentence, ASIDE) >= SIGN_OFF and self._mark(sentence, NEEDS_PREVIOUS) <= 1 - SIGN_OFF
 
     def _is_bare(self, before: Sentence, after: Sentence) -> bool:
         """Whether the first sentence is so short that the next one on its line must complete it."""

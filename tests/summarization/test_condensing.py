@@ -244,8 +244,8 @@ def test_the_search_is_widened_only_if_its_best_beam_does_not_pass(first, widene
 
 
 def test_with_every_beam_refused_the_reports_own_sentence_stands_in():
-    document = condensed("Small right pleural effusion. No acute disease.")
-    assert document.fallback and document.summary == "There is a small left pleural effusion. No acute disease."
+    document = condensed("Small right pleural effusion. Normal heart size.")
+    assert document.fallback and document.summary == "There is a small left pleural effusion. Normal heart size."
     assert "length limit" in condensed().error
 
 
