@@ -1,7 +1,6 @@
 """What people would otherwise run for the same job. Each takes records, and loads its model once."""
 
 from functools import cache
-from pathlib import Path
 from statistics import fmean
 from typing import Any
 
@@ -45,24 +44,6 @@ def choose(documents: Records, encoder: str = ENCODER) -> list[int]:
         for each in documents
     )
     return [literal_choice(source, candidates, 8) for source, *candidates in encoded]
-
-
-@cache
-def _generator(directory: Path) -> tuple[Any, Any]:
-    from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
-
-    return AutoModelForSeq2SeqLM.from_pretrained(directory), AutoTokenizer.from_pretrained(directory)
-
-
-def generate(documents: Records, directory: Path) -> list[str]:
-    """transformers' `generate`, with the saved settings, in batches of 16 sorted by length."""
-    model, tokenizer = _generator(directory)
-    ordered, written = sorted((each["source"] for each in documents), key=len), {}
-    for start in range(0, len(ordered), 16):
-        batch = ordered[start : start + 16]
-        rows = model.generate(**tokenizer(batch, padding=True, return_tensors="pt"))
-        written |= zip(batch, tokenizer.batch_decode(rows, skip_special_tokens=True), strict=True)
-    return [written[each["source"]] for each in documents]
 
 
 def word_overlap(pairs: list[tuple[str, str]], only_rouge: bool = False) -> list[float]:

@@ -191,6 +191,8 @@ class Result(Thread):
             ]
         if self.summaries is not None:
             record["summaries"] = {name: summary.to_dict() for name, summary in self.summaries.items()}
+        if self.spans is None and (self.summaries is not None or self.rejected):
+            record["models"] = {}  # Without spans, this key is what marks a result when it is read back.
         optional = {
             "rejected": [asdict(each) for each in self.rejected],
             "models": dict(self.models),

@@ -87,15 +87,22 @@ def test_a_tagger_keeps_its_labels_even_if_its_manifest_was_sorted(unpacked):
     assert places(peranssumm.extract(LABELLED, model=unpacked / "tagger")) == places(found)
 
 
-@pytest.mark.parametrize(("rounded", "least"), [(False, 16), (True, 12)])
-def test_a_guided_condenser_writes_the_same_beams_but_for_rounding(unpacked, request, rounded, least):
-    """The stored model barely learned, so many of its beams are close enough for int8 to swap them."""
+@pytest.fixture
+def condenser(unpacked):
     pytest.importorskip("onnx")
-    if not rounded:
-        request.getfixturevalue("unrounded_graphs")
-    found = peranssumm.condense(REPORTS, model=unpacked / "condenser", keep_candidates=True)
+    return unpacked / "condenser"
+
+
+def test_without_rounding_a_guided_condenser_writes_the_same_beams(condenser, unrounded_graphs):
+    found = peranssumm.condense(REPORTS, model=condenser, keep_candidates=True, rule="consensus", beams=6)
+    assert [list(each.candidates) for each in found] == [each["candidates"] for each in stored("condenser.jsonl")]
+
+
+def test_in_int8_a_guided_condenser_mostly_starts_from_one_of_those_beams(condenser):
+    """The stored model barely learned, so many of its beams are close enough for rounding to swap them."""
+    found = peranssumm.condense(REPORTS, model=condenser, keep_candidates=True)
     pairs = zip(found, stored("condenser.jsonl"), strict=True)
-    assert sum(now.candidates[0] == then["candidates"][0] for now, then in pairs) >= least
+    assert sum(now.candidates[0] in then["candidates"] for now, then in pairs) >= 12
 
 
 def test_a_sorted_manifest_is_recovered_from_its_card_or_refused(unpacked):

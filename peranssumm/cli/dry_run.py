@@ -12,6 +12,7 @@ from peranssumm.errors import RecordError
 from peranssumm.models.llm.chat import Request, estimate_tokens
 from peranssumm.output.files import json_line, printable
 from peranssumm.pipeline import ThreadPipeline
+from peranssumm.read.tally import counted
 from peranssumm.records import Result
 
 
@@ -33,7 +34,7 @@ def print_prompts(pipeline: ThreadPipeline, threads: Iterable[Result], output: P
             else:
                 record = {"uri": thread.uri, "messages": request.messages, "json_schema": request.json_schema}
                 sys.stdout.buffer.write(json_line(record))
-    say(f"{count:,} requests, about {tokens:,} prompt tokens. Nothing was sent.")
+    say(f"{counted(count, 'request(s)')}, about {tokens:,} prompt tokens. Nothing was sent.")
     if output and str(output) != "-":
         say(f"Nothing was written to {output}. To save the prompts, end the command with > FILE.")
     raise typer.Exit(1 if failed else 0)

@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from support import thread, write_lines
 
@@ -105,6 +105,7 @@ json_values = st.recursive(
         st.sampled_from(["uri", "answers", "spans", "summaries", "rejected", "models", "error"]), json_values
     )
 )
+@example({"summaries": {}, "models": {}})
 def test_any_record_gives_a_result_that_reads_back(changes):
     (found,) = read_threads([GOOD | changes])
     assert list(read_threads([json.loads(json.dumps(found.to_dict()))])) == [found]

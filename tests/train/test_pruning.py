@@ -9,7 +9,7 @@ def test_units_that_others_can_stand_in_for_go_without_changing_the_output():
 
     torch.manual_seed(0)
     shape = {"hidden_size": 16, "num_attention_heads": 2, "num_hidden_layers": 2, "intermediate_size": 32}
-    model = transformers.BertModel(transformers.BertConfig(100, initializer_range=0.5, **shape)).eval()
+    model = transformers.BertModel(transformers.BertConfig(vocab_size=100, initializer_range=0.5, **shape)).eval()
     for layer in model.encoder.layer:
         weight = layer.intermediate.dense.weight.data
         weight[16:] = weight[:16]
