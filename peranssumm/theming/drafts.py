@@ -121,7 +121,9 @@ def _from_rivals(members: Sequence[_Link], centres: Sequence[Centre], vectors: n
 
 
 def _sides(links: Sequence[_Link]) -> list[Side]:
-    return sides([(Claim.of(each.statement.wording, each.statement.meaning), each.centre.claim) for each in links])
+    statements = (each.statement for each in links)
+    claims = (Claim.of(each.wording, each.meaning, quote=each.quote) for each in statements)
+    return sides([(claim, link.centre.claim) for claim, link in zip(claims, links, strict=True)])
 
 
 def _by_label(links: Iterable[_Link]) -> dict[str, list[_Link]]:

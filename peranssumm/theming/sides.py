@@ -16,7 +16,7 @@ from importlib.resources import files
 
 from peranssumm.models.onnx.pairs import CONTRADICTED, SUPPORTED, packaged_pair_model
 from peranssumm.parallel import cores, in_order
-from peranssumm.text.facts import NEGATION
+from peranssumm.text.facts import NEGATION, numbers
 from peranssumm.text.words import content_stems, stem, stems
 from peranssumm.theming.statements import Meaning
 
@@ -35,7 +35,6 @@ Question = tuple[str, str]
 _CLAUSE = re.compile(r"(?<=[.!?,;:])\s+|\s(?=(?:but|because|if|unless|so|and|or else|otherwise)\s)", re.IGNORECASE)
 # No list of single words holds "give it up", or every "uncovered".
 _OTHER_TURNS = re.compile(r"\b(?:g[ia]v\w+ (?:it |them )?up|un(?!der|i)\w{3,}(?:ed|able|y))\b", re.IGNORECASE)
-_FIGURE = re.compile(r"\b\d")
 _POINTS_BACK = re.compile(r"\b(?:it|that|this|them|those)\b", re.IGNORECASE)
 _CONDITION = re.compile(r"(?:if|unless|when)\b", re.IGNORECASE)
 _VERDICT_WORDS = 7  # A clause as short as "but don't do it" may reverse another.
@@ -57,13 +56,15 @@ class Claim:
     text: str
     meaning: Meaning
     subject: frozenset[str]
+    quote: str  # This is the wording with all that a reader is shown around it.
 
     @staticmethod
-    def of(text: str, meaning: Meaning, fellows: Sequence[str] = ()) -> "Claim":
+    def of(text: str, meaning: Meaning, fellows: Sequence[str] = (), quote: str = "") -> "Claim":
         """If `fellows` make the same point, its subject is the words that many of them use too."""
         own, uses = subject_of(text), Counter(word for each in fellows for word in subject_of(each))
         most = max((uses[word] for word in own), default=0)
-        return Claim(text, meaning, frozenset(word for word in own if uses[word] >= COMMON_SHARE * most))
+        subject = frozenset(word for word in own if uses[word] >= COMMON_SHARE * most)
+        return Claim(text, meaning, subject, quote or text)
 
     def is_named_in(self, text: str) -> bool:
         return len(subject_of(text) & self.subject) >= max(1, SHARED_SUBJECT * len(self.subject))
@@ -93,15 +94,19 @@ def _side(one: Claim, other: Claim) -> Side:
     same_subject, lean = other.is_named_in(one.text), abs(one.meaning.denial - other.meaning.denial)
     # "Don't stop it" and "stop it, don't take it" turn equally often.
     is_suspect = turns(ours) != turns(theirs) or len(turns(ours)) > 1 or lean >= LEANS_APART
+    whole, shown = (one.text, other.text), (one.quote, other.quote)
     if is_suspect and (side := _side_of_suspect(ours, theirs, same_subject)) != Side.FOR:
-        return side
+        # Clauses that were cut out can seem to conflict where their passages do not.
+        conflicts = side == Side.AGAINST and any(_judge(each)[1] >= DOUBTED for each in (shown, shown[::-1]))
+        return Side.AGAINST if conflicts else Side.NEITHER
     if not same_subject:
         return Side.FOR
     # A verdict such as "it made me sicker" shows neither sign, so whatever names the subject is also read whole.
-    whole = one.text, other.text
     if len(one.text.split()) <= LONGEST_ASKED_WORDS:
         if _judge(whole)[1] >= REVERSED:
-            return Side.AGAINST if _may_disagree(whole) and _judge(whole[::-1])[1] >= REVERSED else Side.NEITHER
+            # The model also takes a figure that only one of them gives for a contradiction.
+            is_opposed = not any(map(numbers, whole)) and _judge(whole[::-1])[1] >= REVERSED
+            return Side.AGAINST if is_opposed else Side.NEITHER
         if is_suspect and _judge(whole[::-1])[1] >= OPPOSED:
             return Side.NEITHER
     return Side.NEITHER if lean >= LEANS_FAR_APART else Side.FOR
@@ -113,16 +118,12 @@ def _side_of_suspect(ours: str, theirs: str, same_subject: bool) -> Side:
     # The model is surer that a denial contradicts a plain claim than the other way round.
     question = (ours, theirs) if len(turns(ours)) >= len(turns(theirs)) else (theirs, ours)
     supported, contradicted = _judge(question)
-    if contradicted >= OPPOSED and same_subject and _may_disagree(question):
+    # Two people who both give figures seldom disagree.
+    if contradicted >= OPPOSED and same_subject and not all(map(numbers, question)):
         return Side.AGAINST
     # A sentence that reads as a denial is counted for only if the model sees that it is none.
     denies = same_subject and _is_denied(ours) != _is_denied(theirs)
     return Side.NEITHER if contradicted >= DOUBTED or (denies and supported < CLEARED) else Side.FOR
-
-
-def _may_disagree(question: Question) -> bool:
-    """Two people with different figures do not disagree."""
-    return not all(map(_FIGURE.search, question))
 
 
 def _about(text: str, subject: frozenset[str]) -> str:

@@ -44,6 +44,22 @@ def test_opposite_advice_is_listed_against_and_never_counted_for(most, fewer):
     assert (theme.threads, theme.threads_against) == (len(most), len(fewer))
 
 
+def test_a_verdict_without_a_negation_is_not_counted_for():
+    helped = [
+        "Peppermint oil settled my stomach.",
+        "Peppermint oil calmed my stomach.",
+        "Peppermint oil eased my stomach.",
+    ]
+    (theme,) = themes(forum(*helped, "Peppermint oil upset my stomach.", perspective="EXPERIENCE"))
+    assert texts(theme.for_) == set(helped)
+
+
+def test_one_point_with_and_without_a_figure_is_no_dissent():
+    answers = ["Get up at the same time every day."] * 3 + ["Get up at the same time seven days a week."]
+    (theme,) = themes(forum(*answers))
+    assert not theme.against
+
+
 def test_a_list_item_keeps_the_heading_that_reverses_it():
     warning = "Things you should never do:\n- Pop the blister"
     threads = forum("Pop the blister.", "Just pop the blister.", "You should pop that blister.", warning)
