@@ -5,20 +5,12 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from hypothesis import HealthCheck, settings
+from hypothesis import settings
 from support import EXAMPLES, LABELLED, unused_port
 
 from peranssumm import load_schema
 
-# No test may depend on the machine's speed.
-settings.register_profile(
-    "seeded",
-    derandomize=True,
-    max_examples=150,
-    deadline=None,
-    database=None,
-    suppress_health_check=[HealthCheck.too_slow],
-)
+settings.register_profile("seeded", derandomize=True, max_examples=150, deadline=None, database=None)
 settings.load_profile("seeded")
 
 
