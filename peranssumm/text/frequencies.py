@@ -23,7 +23,7 @@ _ADVERB = (
 _COUNT = r"(?:#+|once|couple of)(?: ?(?:-|–|to|or) ?#+)?"
 _OCCASIONS = r"(?:dose|session|visit|injection|shot|application|treatment|workout|walk|day|night|morning|evening)s?"
 _TIMES = rf"(?P<times>{_COUNT})(?:[ -]?(?:times?|x|×)|(?: [a-z]{{5,}}){{0,2}} (?P<occasions>{_OCCASIONS}))?[ -]?"
-_GAP = rf"(?P<gap>{_COUNT}|other|second|third|couple(?: of)?)"
+_GAP = rf"(?P<gap>{_COUNT}|other|second|third|couple)"
 _EACH = rf"(?:(?:in )?(?P<every>every|each) (?:single )?|an? |per |in (?:an? )?|/ ?)(?:{_GAP}[ -]?)?"
 _PATTERNS = [
     re.compile(pattern, re.IGNORECASE)
