@@ -72,12 +72,14 @@ def main() -> None:
     arguments.add_argument("--base-url", required=True)
     arguments.add_argument("--model")
     arguments.add_argument("--shots", type=int, default=3)
+    arguments.add_argument("--pick", default="similar", help="`fixed` lets a slow server reuse its work on the shots")
     arguments.add_argument("--threads", type=int, default=100)
     arguments.add_argument("--shortest", action="store_true", help="take the shortest threads, not the first")
     arguments.add_argument("--minutes", type=float, default=math.inf, help="report on as many threads as fit")
     arguments.add_argument("--step", type=int, default=1, help="threads at a time; the first step always runs")
     arguments.add_argument("--context", type=int)
     arguments.add_argument("--max-tokens", type=int)
+    arguments.add_argument("--concurrency", type=int)
     arguments.add_argument("--cache", type=Path, help="lets a stopped run go on")
     given = arguments.parse_args()
     gold = [raw.value for raw in raw_records(given.data / "puma/valid.json")]
@@ -85,8 +87,9 @@ def main() -> None:
         gold.sort(key=lambda thread: sum(map(len, thread["answers"])))
     gold = list(islice(gold, given.threads))
 
-    server = {name: getattr(given, name) for name in ("base_url", "model", "context", "max_tokens", "cache")}
-    few = {"shots": given.shots, "examples": given.data / "puma/train.json"}
+    passed_on = "base_url", "model", "context", "max_tokens", "concurrency", "cache"
+    server = {name: value for name in passed_on if (value := getattr(given, name))}
+    few = {"shots": given.shots, "pick": given.pick, "examples": given.data / "puma/train.json"}
     settings = {"zero-shot": {}, "few-shot": few, "few-shot, system repeated": few | {"repeat_system": True}}
     spans: dict[str, Run] = {
         f"{protocol}, {name}": partial(peranssumm.extract, protocol=protocol, **server, **settings[name])
