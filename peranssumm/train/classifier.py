@@ -15,7 +15,7 @@ from peranssumm.records import Labelled
 from peranssumm.selection.classifier import answer_probabilities
 from peranssumm.train.fitting import GroupingTrainer, base_rate_logits, fit, pad_batch, trainer_settings
 from peranssumm.train.job import Job, Trained, window_outcome
-from peranssumm.train.lora import load_with_labels, save
+from peranssumm.train.lora import load_with_labels, save, start_head_at
 from peranssumm.train.recipe import ClassifierRecipe
 from peranssumm.train.thresholds import counts_of, label_matrix, tune_thresholds
 
@@ -31,7 +31,8 @@ def train(recipe: ClassifierRecipe, job: Job) -> Trained:
     )
     examples, outcomes = _examples([*job.data.train, *job.data.fragments], names, tokenizer, recipe.max_tokens)
     job.announce(outcomes)
-    _start_at_base_rates(model, torch.from_numpy(np.array([each["labels"] for each in examples])))
+    targets = torch.from_numpy(np.array([each["labels"] for each in examples]))
+    start_head_at(model, base_rate_logits(targets, torch.ones_like(targets)))
     arguments = TrainingArguments(**trainer_settings(recipe, job.checkpoints))
     losses = fit(
         GroupingTrainer(model, arguments, partial(pad_batch, fill={"input_ids": tokenizer.pad_token_id}), examples)
@@ -73,12 +74,6 @@ def _examples(
                 labels = np.array([name in held for name in names], np.float32)
                 examples.append(window_inputs(tokenizer, window) | {"labels": labels})
     return examples, outcomes
-
-
-def _start_at_base_rates(model: Any, labels: torch.Tensor) -> None:
-    bias = [each for each in model.parameters() if each.requires_grad][-1]
-    if bias.shape == labels.shape[1:]:  # A decoder's head has no bias.
-        bias.data.copy_(base_rate_logits(labels, torch.ones_like(labels)))
 
 
 def _row(label: str, precision: float, recall: float, f1: float) -> str:

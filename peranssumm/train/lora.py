@@ -1,5 +1,6 @@
 """Loads a base model for training, in full or under LoRA, and saves what was learned."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -44,7 +45,10 @@ def load_base(auto_class: Any, recipe: AdaptedRecipe, **options: Any) -> tuple[A
 
 def adapt(model: Any, recipe: AdaptedRecipe, task: str, fresh: Sequence[str] = ()) -> Any:
     """Fresh modules, such as DeBERTa's pooler, are saved whole: they would be random again on loading."""
+    frozen = _frozen_modules(model, recipe.frozen_share)
     if not recipe.lora:
+        for name in frozen:
+            model.get_submodule(name).requires_grad_(False)
         return model
     set_seed(recipe.seed)
     lora = recipe.lora
@@ -54,6 +58,7 @@ def adapt(model: Any, recipe: AdaptedRecipe, task: str, fresh: Sequence[str] = (
         lora_alpha=lora.alpha,
         lora_dropout=lora.dropout,
         target_modules=lora.targets,
+        exclude_modules=rf"({'|'.join(map(re.escape, frozen))})\..*" if frozen else None,
         modules_to_save=list(fresh) or None,
     )
     try:
@@ -62,6 +67,18 @@ def adapt(model: Any, recipe: AdaptedRecipe, task: str, fresh: Sequence[str] = (
         raise UsageError(f"lora.targets: {error}") from error
     learn_in_fp32(model)
     return model
+
+
+def _frozen_modules(model: Any, share: float) -> list[str]:
+    """The lowest layers and the modules that feed them. The backward pass then stops above these."""
+    if not share:
+        return []
+    modules, depth = dict(model.named_modules()), model.config.get_text_config().num_hidden_layers
+    stacks = [name for name, each in modules.items() if isinstance(each, torch.nn.ModuleList) and len(each) == depth]
+    if not stacks:
+        raise UsageError(f"{model.name_or_path} has no single stack of layers to freeze. Add --set frozen_share=0.")
+    inputs = [name for name in modules if "embed" in name.rpartition(".")[2]]
+    return [*inputs, *(f"{stacks[0]}.{layer}" for layer in range(int(share * depth)))]
 
 
 def learn_in_fp32(model: Any) -> None:
@@ -86,6 +103,12 @@ def load_with_labels(
         **options,
     )
     return tokenizer, adapt(model, recipe, task, fresh)
+
+
+def start_head_at(model: Any, logits: torch.Tensor) -> None:
+    bias = [each for each in model.parameters() if each.requires_grad][-1]
+    if bias.shape == logits.shape:  # A decoder's head may have no bias.
+        bias.data.copy_(logits)
 
 
 def save(directory: Path, *parts: Any) -> None:

@@ -71,6 +71,7 @@ class AdaptedRecipe(BaseRecipe):
 
     max_tokens: Annotated[int, Field(ge=32)] = 512
     lora: Lora | None = None
+    frozen_share: Share = 0.0
     four_bit: bool = False
     gradient_checkpointing: bool = False
 

@@ -6,6 +6,8 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import torch
+from torch.nn.functional import cross_entropy
 from transformers import (
     AutoModelForTokenClassification,
     EarlyStoppingCallback,
@@ -17,6 +19,7 @@ from peranssumm.extraction.bio import Page, as_reading, pages, tag_names
 from peranssumm.extraction.tagger import spans_from_tags, tag
 from peranssumm.metrics.counts import Counts
 from peranssumm.metrics.spans import span_scores
+from peranssumm.models.onnx.windows import split_clauses
 from peranssumm.models.settings import TaggerSettings
 from peranssumm.models.torch.pretrained import pair_windows, window_inputs
 from peranssumm.records import Labelled
@@ -24,17 +27,37 @@ from peranssumm.text.sentences import whole_words
 from peranssumm.train.fitting import IGNORED, GroupingTrainer, fit, pad_batch, trainer_settings
 from peranssumm.train.fragments import patchworks
 from peranssumm.train.job import Job, Trained, window_outcome
-from peranssumm.train.lora import load_with_labels, save
+from peranssumm.train.lora import load_with_labels, save, start_head_at
 from peranssumm.train.recipe import TaggerRecipe
 from peranssumm.train.thresholds import label_matrix, tune_thresholds
+
+
+# Spans start and end at the edges of clauses, so the tokens there count for more when decoding is by clauses.
+EDGE_WEIGHT = 4
+
+
+class _WeightingTrainer(GroupingTrainer):
+    """This trainer gives each token's loss its own weight."""
+
+    def compute_loss(
+        self, model: Any, inputs: Any, return_outputs: bool = False, num_items_in_batch: Any = None
+    ) -> Any:
+        outputs = model(**{key: value for key, value in inputs.items() if key not in ("labels", "weights")})
+        losses = cross_entropy(outputs.logits.float().transpose(1, 2), inputs["labels"], reduction="none")
+        weights = inputs["weights"] * (inputs["labels"] != IGNORED)
+        loss = (losses * weights).sum() / weights.sum().clamp(min=1)
+        return (loss, {"logits": outputs.logits}) if return_outputs else loss
 
 
 def train(recipe: TaggerRecipe, job: Job) -> Trained:
     names, valid = job.schema.names, job.data.valid
     tokenizer, model = load_with_labels(AutoModelForTokenClassification, recipe, "TOKEN_CLS", tag_names(names))
     made_up = patchworks(job.data.train, job.data.fragments, recipe.seed) if recipe.patchworks else []
-    examples, outcomes = _examples([*job.data.train, *made_up], names, tokenizer, recipe)
+    examples, outcomes = _examples(job.data.train, names, tokenizer, recipe)
     job.announce(outcomes)
+    examples += _examples(made_up, names, tokenizer, recipe, patchwork=True)[0]
+    tags = torch.tensor([label for each in examples for label in each["labels"] if label != IGNORED])
+    start_head_at(model, (tags.bincount(minlength=model.config.num_labels) + 1).log().log_softmax(0))
     arguments = TrainingArguments(
         **trainer_settings(recipe, job.checkpoints),
         eval_strategy="epoch",
@@ -44,7 +67,7 @@ def train(recipe: TaggerRecipe, job: Job) -> Trained:
         restore_callback_states_from_checkpoint=True,
         label_names=["labels"],
     )
-    trainer = GroupingTrainer(
+    trainer = _WeightingTrainer(
         model,
         arguments,
         partial(pad_batch, fill={"input_ids": tokenizer.pad_token_id, "labels": IGNORED}),
@@ -53,6 +76,7 @@ def train(recipe: TaggerRecipe, job: Job) -> Trained:
         compute_metrics=_token_f1,
         callbacks=[EarlyStoppingCallback(recipe.patience)] if recipe.patience else None,
     )
+    trainer.model_accepts_loss_kwargs = False  # The loss is a batch's mean, so Trainer must divide it among batches.
     losses = fit(trainer)
     save(job.out, model, tokenizer)
 
@@ -72,15 +96,18 @@ def train(recipe: TaggerRecipe, job: Job) -> Trained:
 
 
 def _examples(
-    records: Sequence[Labelled], names: Sequence[str], tokenizer: Any, recipe: TaggerRecipe
+    records: Sequence[Labelled], names: Sequence[str], tokenizer: Any, recipe: TaggerRecipe, *, patchwork: bool = False
 ) -> tuple[list[dict[str, Any]], Counter[str]]:
+    """`patchwork` marks made-up answers, which say nothing of boundaries or unlabelled text."""
     examples = []
     outcomes: Counter[str] = Counter()
     for record in records:
         for page in pages(record.thread, recipe.input):
             windows = pair_windows(tokenizer, record.thread.question, page.text, recipe.max_tokens)
             outcomes[window_outcome(len(windows))] += 1
-            tags = _character_tags(record, page, names)
+            tags, at_edge = _character_tags(record, page, names), np.zeros(len(page.text), bool)
+            if recipe.decoding == "clauses" and not patchwork:
+                at_edge[[edge for each in split_clauses(page.text) for edge in (each.start, each.end - 1)]] = True
             for window in windows:
                 # A token may start with a space. It begins a span if any of its characters does.
                 labels = [
@@ -89,7 +116,10 @@ def _examples(
                     else IGNORED
                     for part, (start, end) in zip(window.sequence_ids, window.offsets, strict=True)
                 ]
-                examples.append(window_inputs(tokenizer, window) | {"labels": labels})
+                if patchwork:
+                    labels = [label if label > 0 and label % 2 == 0 else IGNORED for label in labels]
+                weights = [EDGE_WEIGHT if at_edge[start:end].any() else 1 for start, end in window.offsets]
+                examples.append(window_inputs(tokenizer, window) | {"labels": labels, "weights": weights})
     return examples, outcomes
 
 

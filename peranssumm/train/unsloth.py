@@ -13,8 +13,9 @@ _ALL_LINEAR = ["q_proj", "k_proj", "v_proj", "o_proj", "gate_proj", "up_proj", "
 def uses_unsloth(recipe: Recipe | ChatRecipe) -> bool:
     import torch
 
-    wanted = isinstance(recipe, ChatRecipe) and recipe.unsloth and os.environ.get("WORLD_SIZE", "1") == "1"
-    return wanted and torch.cuda.is_available() and find_spec("unsloth") is not None
+    wanted = isinstance(recipe, ChatRecipe) and recipe.unsloth and not recipe.frozen_share
+    has_one_gpu = torch.cuda.is_available() and os.environ.get("WORLD_SIZE", "1") == "1"
+    return wanted and has_one_gpu and find_spec("unsloth") is not None
 
 
 def import_unsloth() -> None:
