@@ -4,6 +4,7 @@ base_model: FacebookAI/roberta-base
 frozen_share: 0.5
 decoding: clauses
 patchworks: true
+with_packaged: true
 max_tokens: 256
 batch_size: 8
 learning_rate: 1.0e-4

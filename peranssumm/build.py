@@ -12,7 +12,7 @@ from peranssumm.errors import RecordError, UsageError, listed
 from peranssumm.kinds import KINDS, ModelKind, Stage
 from peranssumm.models.context import ModelContext
 from peranssumm.models.llm.chat import Totals
-from peranssumm.models.manifest import Manifest, embedded_directory, find_manifest, load_manifest
+from peranssumm.models.manifest import Manifest, embedded_directory, find_manifest, load_manifest, packaged_manifest
 from peranssumm.options import RERANKING, SELECTION, Command, Options, flag
 from peranssumm.parallel import cores
 from peranssumm.pipeline import DocumentPipeline, ThreadPipeline
@@ -70,7 +70,7 @@ class Builder:
         self.schema = load_schema(options.perspectives or (manifests[0].schema if manifests else None))
         self._schema_is_named = bool(options.perspectives or manifests)
         if command == "extract" and not self._model and not options.extractor:
-            manifests.append(load_manifest(embedded_directory()))
+            manifests.append(packaged_manifest())
         for manifest in manifests:
             _require_same_perspectives(manifest, self.schema)
 
@@ -199,7 +199,7 @@ class Builder:
             raise UsageError("--shortlist belongs to the multi-level rule. Add --rule multi-level, or leave it out.")
 
     def _packaged_extractor(self) -> Any:
-        if set(load_manifest(embedded_directory()).schema.names) != set(self.schema.names):
+        if set(packaged_manifest().schema.names) != set(self.schema.names):
             return _NoExtractor()
         return self._load(self._packaged, "extract")
 

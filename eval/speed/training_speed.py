@@ -46,11 +46,13 @@ def main() -> None:
     arguments.add_argument("--recipe", default="summarizer-small")
     arguments.add_argument("--set", action="append", default=[], help="key=value, as for `peranssumm train`")
     given = arguments.parse_args()
-    recipe = load_recipe(given.recipe, ["batch_size=6", "epochs=1", "unsloth=false", *given.set])  # The paper's batch.
+    # The paper's batch, prompt and examples, and an adapter in every layer.
+    as_published = ["batch_size=6", "evidence=answers", "brief_prompt=false", "drop_loosest=0", "frozen_share=0"]
+    recipe = load_recipe(given.recipe, [*as_published, "epochs=1", "unsloth=false", *given.set])
     assert isinstance(recipe, SummarizerRecipe)
     tokenizer = padding_tokenizer(recipe)
     prompts = SummaryPrompts(training_prompting("summarize", recipe, SCHEMA), recipe.evidence)
-    pool = summary_examples(puma(given.data, "train"), SCHEMA.names, prompts, tokenizer, recipe.max_tokens)[0]
+    pool = summary_examples(puma(given.data, "train"), SCHEMA.names, prompts, tokenizer, recipe)[0]
     chosen = random.Random(0).sample(pool, given.examples + 24)
     examples, held_out = chosen[: given.examples], Dataset.from_list(chosen[given.examples :])
     tokens = sum(len(each["input_ids"]) for each in examples)

@@ -16,6 +16,7 @@ SOFTENING = 0.6  # Models are surer of unseen threads than they should be.
 INNER_CUT = 0.4  # A sentence is only cut where a span is at least this likely to start or end.
 LAST_RESORT = 0.2  # An answer that passes no threshold gets its likeliest perspective, if at least this likely.
 BOUND = 0.7  # A sentence this likely to need the next is never parted from it.
+SENTENCE_WEIGHT = 0.4  # The say that the sentence head has beside the clause head, if the model has one.
 SHORTEST_PART = 3  # Words, for a span that is less than a sentence.
 
 
@@ -26,7 +27,7 @@ class Decoding:
     thresholds: Mapping[str, float]  # For "this answer holds the perspective", in the schema's order.
     span_cost: float = 0.14  # What each span must earn back; it also keeps spans in one piece.
     word_cost: float = 0.25  # What each word must earn back.
-    sentence_weight: float = 0.4  # The say that the sentence head has beside the clause head, if the model has one.
+    sentence_weight: float = SENTENCE_WEIGHT
 
 
 def decode(thread: Thread, index: int, reading: AnswerReading, decoding: Decoding) -> Iterator[Span]:

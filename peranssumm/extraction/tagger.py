@@ -7,9 +7,12 @@ from typing import Any
 import numpy as np
 
 from peranssumm.extraction.bio import Tagged, as_reading, merged_chunks, pages, tag_names
-from peranssumm.extraction.decoding import Decoding, decode
+from peranssumm.extraction.decoding import Decoding
+from peranssumm.extraction.embedded import spans_of
+from peranssumm.extraction.mixing import mixed_origin, mixed_reading
 from peranssumm.models.context import ModelContext
 from peranssumm.models.manifest import Manifest
+from peranssumm.models.onnx.reading import Reading
 from peranssumm.models.settings import TaggerSettings
 from peranssumm.models.torch.pretrained import (
     load_with_head,
@@ -46,17 +49,22 @@ def spans_from_tags(
 ) -> list[Span]:
     if settings.decoding == "chunks":
         return [span for index, tagged in answers for span in merged_chunks(thread, index, tagged, names)]
-    decoding = Decoding(settings.thresholds or {})
-    readings = [(index, as_reading(thread.answers[index], tagged)) for index, tagged in answers]
-    return [span for index, reading in readings for span in decode(thread, index, reading, decoding)]
+    reading = mixed_reading(thread, reading_of(thread, answers, len(names)), settings.packaged_weight)
+    return spans_of(thread, reading, Decoding(settings.thresholds or {}, sentence_weight=0))
+
+
+def reading_of(thread: Thread, answers: Sequence[tuple[int, Tagged]], perspectives: int) -> Reading:
+    """A blank answer was not tagged, and gets a reading without clauses."""
+    tagged, blank = dict(answers), Tagged(np.empty((0, 2), int), np.empty((0, 2 * perspectives + 1)))
+    return [as_reading(answer, tagged.get(index, blank)) for index, answer in enumerate(thread.answers)]
 
 
 class Tagger:
     """A tagger finds spans by giving each token a BIO tag."""
 
     def __init__(self, directory: Path, manifest: Manifest) -> None:
-        self.origin, self._names = manifest.origin, manifest.schema.names
-        self._settings = manifest.settings_as(TaggerSettings)
+        self._names, self._settings = manifest.schema.names, manifest.settings_as(TaggerSettings)
+        self.origin = mixed_origin(manifest, self._settings.packaged_weight)
         auto_class = transformers.AutoModelForTokenClassification
         labels = len(tag_names(self._names))
         self._tokenizer, self._model = on_model_thread(load_with_head, auto_class, directory, manifest, labels)

@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import cache
 from importlib.resources import files
 from os import PathLike
 from pathlib import Path
@@ -108,6 +109,11 @@ def load_manifest(model: str | PathLike[str]) -> Manifest:
     if manifest := find_manifest(model):
         return manifest
     raise UsageError(f"{model} has no {MANIFEST_FILE}. Give a directory that `peranssumm train` wrote.")
+
+
+@cache
+def packaged_manifest() -> Manifest:
+    return load_manifest(embedded_directory())
 
 
 def _schema_of_format_1(record: dict[str, Any], path: Path) -> Schema:

@@ -11,6 +11,7 @@ from peranssumm.options import EvidenceName, ProtocolName, Rule
 
 # One entry a perspective. The manifest checks the names, and puts them in the order of the model's outputs.
 Thresholds = dict[str, float]
+Weight = Annotated[float, Field(ge=0, le=1)]
 
 
 class Settings(BaseModel):
@@ -35,6 +36,7 @@ class TaggerSettings(Settings):
     max_tokens: PositiveInt
     decoding: Literal["chunks", "clauses"]
     thresholds: Thresholds | None = None
+    packaged_weight: Weight = 0.0
 
     @model_validator(mode="after")
     def _require_thresholds(self) -> Self:
@@ -48,6 +50,7 @@ class ClassifierSettings(Settings):
 
     thresholds: Thresholds
     max_tokens: PositiveInt
+    packaged_weight: Weight = 0.0
 
 
 class ChatSettings(Settings):

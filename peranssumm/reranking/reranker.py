@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from peranssumm.models.manifest import embedded_directory, load_manifest
+from peranssumm.models.manifest import packaged_manifest
 from peranssumm.models.onnx.encoder import packaged_encoder
 from peranssumm.options import Rule
 from peranssumm.records import Origin, Ranked
@@ -67,4 +67,4 @@ class Reranker:
 
 
 def packaged_reranker() -> Reranker:
-    return Reranker(load_manifest(embedded_directory()).origin, packaged_encoder().embed_each, packaged_scores)
+    return Reranker(packaged_manifest().origin, packaged_encoder().embed_each, packaged_scores)

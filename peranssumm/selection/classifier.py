@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from peranssumm.extraction.mixing import mixed_labels, mixed_origin
 from peranssumm.models.context import ModelContext
 from peranssumm.models.manifest import Manifest
 from peranssumm.models.settings import ClassifierSettings
@@ -33,17 +34,16 @@ class AnswerClassifier:
     """This classifier says which perspectives each whole answer holds."""
 
     def __init__(self, directory: Path, manifest: Manifest) -> None:
-        self.origin, self._settings = manifest.origin, manifest.settings_as(ClassifierSettings)
-        self._names = manifest.schema.names
+        self._names, self._settings = manifest.schema.names, manifest.settings_as(ClassifierSettings)
+        self.origin = mixed_origin(manifest, self._settings.packaged_weight)
         auto_class = transformers.AutoModelForSequenceClassification
         self._tokenizer, self._model = on_model_thread(
             load_with_head, auto_class, directory, manifest, len(self._names)
         )
 
     def classify(self, thread: Thread) -> set[tuple[int, str]]:
-        probabilities = on_model_thread(
-            answer_probabilities, self._model, self._tokenizer, thread, self._settings.max_tokens
-        )
+        own = on_model_thread(answer_probabilities, self._model, self._tokenizer, thread, self._settings.max_tokens)
+        probabilities = mixed_labels(thread, own, self._settings.packaged_weight)
         held = np.argwhere(probabilities >= [self._settings.thresholds[name] for name in self._names])
         return {(index, self._names[column]) for index, column in held.tolist()}
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from peranssumm.models.context import ModelContext
-from peranssumm.models.manifest import Manifest, embedded_directory, load_manifest
+from peranssumm.models.manifest import Manifest, packaged_manifest
 from peranssumm.models.onnx.encoder import Encoder, load_encoder, packaged_encoder
 from peranssumm.records import Evidence, Origin, Point, Summary, Thread
 from peranssumm.schema import Schema
@@ -75,5 +75,5 @@ def load(context: ModelContext) -> EmbeddedQuoter:
     directory, manifest = context.trained()
     model = marker = _Model(load_encoder(directory, manifest.weights_hash), manifest)
     if not model.encoder.marks_sentences:
-        marker = _Model(packaged_encoder(), load_manifest(embedded_directory()))
+        marker = _Model(packaged_encoder(), packaged_manifest())
     return EmbeddedQuoter(model, marker, context.schema, context.options.points, context.options.all_perspectives)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
 
-from peranssumm.models.manifest import embedded_directory, load_manifest
+from peranssumm.models.manifest import packaged_manifest
 from peranssumm.models.onnx.encoder import packaged_encoder
 from peranssumm.models.onnx.pairs import CONTRADICTED, SUPPORTED, packaged_pair_model
 from peranssumm.records import Evidence, Point, Summary, Thread
@@ -16,7 +16,7 @@ _COLUMNS = {Relation.AGREES: SUPPORTED, Relation.DISAGREES: CONTRADICTED}
 
 
 def with_agreement(thread: Thread, evidence: Sequence[Evidence], written: Mapping[str, Summary]) -> dict[str, Summary]:
-    perspectives = load_manifest(embedded_directory()).schema.perspectives
+    perspectives = packaged_manifest().schema.perspectives
     stories = [at for at, each in enumerate(perspectives) if each.reported]
     reading = packaged_encoder().read(thread)
     found = candidates_of(thread, reading, evidence, [None] * len(evidence), stories, own_spans=False)

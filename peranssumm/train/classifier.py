@@ -9,6 +9,7 @@ import numpy as np
 import torch
 from transformers import AutoModelForSequenceClassification, TrainingArguments
 
+from peranssumm.extraction.mixing import mixed_labels
 from peranssumm.metrics.counts import Counts, macro_f1, weighted_f1
 from peranssumm.models.torch.pretrained import pair_windows, window_inputs
 from peranssumm.records import Labelled
@@ -16,6 +17,7 @@ from peranssumm.selection.classifier import answer_probabilities
 from peranssumm.train.fitting import GroupingTrainer, base_rate_logits, fit, pad_batch, trainer_settings
 from peranssumm.train.job import Job, Trained, window_outcome
 from peranssumm.train.lora import load_with_labels, save, start_head_at
+from peranssumm.train.mixing import packaged_weight
 from peranssumm.train.recipe import ClassifierRecipe
 from peranssumm.train.thresholds import counts_of, label_matrix, tune_thresholds
 
@@ -39,8 +41,10 @@ def train(recipe: ClassifierRecipe, job: Job) -> Trained:
     )
     save(job.out, model, tokenizer)
 
+    own = [answer_probabilities(model.eval(), tokenizer, each.thread, recipe.max_tokens) for each in valid]
+    weight = packaged_weight(recipe, job, own)
     probabilities = np.concatenate(
-        [answer_probabilities(model.eval(), tokenizer, each.thread, recipe.max_tokens) for each in valid]
+        [mixed_labels(each.thread, rows, weight) for each, rows in zip(valid, own, strict=True)]
     )
     labels = label_matrix(valid, names)
     thresholds = tune_thresholds(probabilities, labels, names)
@@ -51,7 +55,8 @@ def train(recipe: ClassifierRecipe, job: Job) -> Trained:
     )
     job.say("\n".join([*_plain_table(names, plain), "", *_tuned_table(thresholds, absent, tuned)]))
     scores = {"ANSWER_Macro_F1": macro_f1(tuned), "ANSWER_Weighted_F1": weighted_f1(tuned)}
-    return Trained({"thresholds": thresholds, "max_tokens": recipe.max_tokens}, scores, losses)
+    settings = {"thresholds": thresholds, "max_tokens": recipe.max_tokens, "packaged_weight": weight}
+    return Trained(settings, scores, losses)
 
 
 def _examples(

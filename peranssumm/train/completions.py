@@ -5,6 +5,7 @@ import sys
 from collections.abc import Mapping, Sequence
 from contextlib import redirect_stdout
 from functools import partial
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -22,13 +23,16 @@ from peranssumm.schema import Schema
 from peranssumm.train import unsloth
 from peranssumm.train.fitting import IGNORED, GroupingTrainer, fit, frozen_dtype, pad_batch, trainer_settings
 from peranssumm.train.lora import adapt, learn_in_fp32, load_base, save
-from peranssumm.train.recipe import ChatRecipe
+from peranssumm.train.recipe import ChatRecipe, SummarizerRecipe
 
 Example = dict[str, list[int]]
 
 
 def training_prompting(stage: str, recipe: ChatRecipe, schema: Schema) -> Prompting:
-    return Prompting(schema, load_templates(stage, recipe.prompts), recipe.max_tokens, trained=True)
+    templates = recipe.prompts
+    if not templates and isinstance(recipe, SummarizerRecipe) and recipe.brief_prompt:
+        templates = str(files("peranssumm.prompts") / "brief")
+    return Prompting(schema, load_templates(stage, templates), recipe.max_tokens, trained=True)
 
 
 def encode(tokenizer: Any, messages: Sequence[Message], reply: str) -> Example:

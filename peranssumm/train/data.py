@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from peranssumm.errors import RecordError, UsageError, listed
+from peranssumm.models.manifest import packaged_manifest
 from peranssumm.read.documents import read_documents
 from peranssumm.read.files import raw_records
 from peranssumm.read.labels import parse_labelled, reviewed
@@ -14,7 +15,7 @@ from peranssumm.schema import Schema
 from peranssumm.train.fragments import is_fragment_row, parse_fragment_row
 from peranssumm.train.job import Record, TrainingData
 from peranssumm.train.marks import is_marked, parse_marked
-from peranssumm.train.recipe import BaseRecipe, Recipe
+from peranssumm.train.recipe import BaseRecipe, LabellerRecipe, Recipe
 
 _PUMA = (
     "The data is in the format of PUMA (Naik, Chandakacherla, Yadav and Akhtar, 2024), whose threads come from "
@@ -113,7 +114,11 @@ def split(records: Sequence[Record], recipe: BaseRecipe) -> tuple[list[Record], 
     """Copies of one text stay on one side."""
     prints = sorted({each.fingerprint() for each in records})
     count = min(max(round(len(prints) * recipe.valid_share), 1), len(prints))
-    held = set(random.Random(recipe.seed).sample(prints, count))
+    if isinstance(recipe, LabellerRecipe) and recipe.mixes_with_packaged:
+        # The packaged model's say can only be judged on threads that it has not seen.
+        unseen = sorted(set(prints) - packaged_manifest().origin.trained_on)
+        prints = unseen if 2 * len(unseen) >= count else prints
+    held = set(random.Random(recipe.seed).sample(prints, min(count, len(prints))))
     return (
         [each for each in records if each.fingerprint() not in held],
         [each for each in records if each.fingerprint() in held],

@@ -76,7 +76,17 @@ class AdaptedRecipe(BaseRecipe):
     gradient_checkpointing: bool = False
 
 
-class TaggerRecipe(AdaptedRecipe):
+class LabellerRecipe(AdaptedRecipe):
+    """Such a recipe's model gives probabilities, which those of the packaged model can be mixed with."""
+
+    with_packaged: bool = False
+
+    @property
+    def mixes_with_packaged(self) -> bool:
+        return self.with_packaged
+
+
+class TaggerRecipe(LabellerRecipe):
     """This recipe trains a BIO span tagger."""
 
     kind: Literal["tagger"]
@@ -89,8 +99,12 @@ class TaggerRecipe(AdaptedRecipe):
     def learns_from_fragments(self) -> bool:
         return self.patchworks
 
+    @property
+    def mixes_with_packaged(self) -> bool:
+        return self.with_packaged and self.decoding == "clauses"
 
-class ClassifierRecipe(AdaptedRecipe):
+
+class ClassifierRecipe(LabellerRecipe):
     """This recipe trains a classifier of whole answers."""
 
     kind: Literal["classifier"]
@@ -117,6 +131,8 @@ class SummarizerRecipe(ChatRecipe):
     kind: Literal["summarizer"]
     evidence: EvidenceName = "answers"
     adapters: Literal["one", "per-perspective"] = "one"
+    brief_prompt: bool = False
+    drop_loosest: Share = 0.0
 
 
 class CondenserRecipe(BaseRecipe):

@@ -6,10 +6,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from peranssumm.errors import UsageError, listed
+from peranssumm.metrics.counts import Counts
 from peranssumm.models.llm.adapters import adapter_directory
 from peranssumm.models.llm.pieces import by_answer
 from peranssumm.records import Labelled
 from peranssumm.summarization.llm import SummaryPrompts
+from peranssumm.text.words import content_stems
 from peranssumm.train.completions import Example, chat_settings, encode, fit_adapters, training_prompting
 from peranssumm.train.job import Job, Trained
 from peranssumm.train.lora import padding_tokenizer, save
@@ -25,11 +27,11 @@ def train(recipe: SummarizerRecipe, job: Job) -> Trained:
     sets = {}
     outcomes: Counter[str] = Counter()
     for directory, own in groups.items():
-        examples, counted = summary_examples(job.data.train, own, prompts, tokenizer, recipe.max_tokens)
+        examples, counted = summary_examples(job.data.train, own, prompts, tokenizer, recipe)
         outcomes += counted
         sets[directory] = (
             examples,
-            summary_examples(job.data.valid, own, prompts, tokenizer, recipe.max_tokens)[0],
+            summary_examples(job.data.valid, own, prompts, tokenizer, recipe)[0],
         )
     job.announce(outcomes)
     if empty := [groups[directory][0] for directory, (examples, _) in sets.items() if not examples]:
@@ -45,15 +47,30 @@ def summary_examples(
     names: Sequence[str],
     prompts: SummaryPrompts,
     tokenizer: Any,
-    max_tokens: int,
+    recipe: SummarizerRecipe,
 ) -> tuple[list[Example], Counter[str]]:
+    wanted = [(record, name) for record in records for name in names if record.summaries.get(name, "").strip()]
+    dropped = set()
+    for name in names:  # Each perspective gives up the same share, so that a rare one is not lost.
+        own = [at for at, (_, perspective) in enumerate(wanted) if perspective == name]
+        dropped.update(sorted(own, key=lambda at: _closeness(*wanted[at]))[: int(recipe.drop_loosest * len(own))])
     made = [
-        _example(record, name, prompts, tokenizer, max_tokens)
-        for record in records
-        for name in names
-        if record.summaries.get(name, "").strip()
+        (None, "dropped: the summary is among those least like their spans")
+        if at in dropped
+        else _example(record, name, prompts, tokenizer, recipe.max_tokens)
+        for at, (record, name) in enumerate(wanted)
     ]
     return [example for example, _ in made if example], Counter(outcome for _, outcome in made)
+
+
+def _closeness(record: Labelled, name: str) -> float:
+    """The F1 of the content words that a summary shares with its spans.
+
+    A summary that adds much teaches a small model to invent, and one that leaves much out teaches it to drop warnings.
+    """
+    written = set(content_stems(record.summaries[name]))
+    said = set(content_stems(record.evidence(name).text(record.thread)))
+    return Counts(len(written & said), len(written), len(said)).f1
 
 
 def _example(

@@ -15,8 +15,9 @@ from transformers import (
     TrainingArguments,
 )
 
-from peranssumm.extraction.bio import Page, as_reading, pages, tag_names
-from peranssumm.extraction.tagger import spans_from_tags, tag
+from peranssumm.extraction.bio import Page, Tagged, pages, tag_names
+from peranssumm.extraction.mixing import mixed_labels
+from peranssumm.extraction.tagger import reading_of, spans_from_tags, tag
 from peranssumm.metrics.counts import Counts
 from peranssumm.metrics.spans import span_scores
 from peranssumm.models.onnx.windows import split_clauses
@@ -28,9 +29,9 @@ from peranssumm.train.fitting import IGNORED, GroupingTrainer, fit, pad_batch, t
 from peranssumm.train.fragments import patchworks
 from peranssumm.train.job import Job, Trained, window_outcome
 from peranssumm.train.lora import load_with_labels, save, start_head_at
+from peranssumm.train.mixing import packaged_weight
 from peranssumm.train.recipe import TaggerRecipe
 from peranssumm.train.thresholds import label_matrix, tune_thresholds
-
 
 # Spans start and end at the edges of clauses, so the tokens there count for more when decoding is by clauses.
 EDGE_WEIGHT = 4
@@ -80,19 +81,20 @@ def train(recipe: TaggerRecipe, job: Job) -> Trained:
     losses = fit(trainer)
     save(job.out, model, tokenizer)
 
-    thresholds = None
     tagged = [list(tag(model.eval(), tokenizer, record.thread, recipe.input, recipe.max_tokens)) for record in valid]
-    if recipe.decoding == "clauses":
-        probabilities = [np.zeros((len(record.thread.answers), len(names))) for record in valid]
-        for record, answers, rows in zip(valid, tagged, probabilities, strict=True):
-            for index, tokens in answers:
-                rows[index] = as_reading(record.thread.answers[index], tokens).labels
-        thresholds = tune_thresholds(np.concatenate(probabilities), label_matrix(valid, names), names)
-    settings = TaggerSettings(
-        input=recipe.input, max_tokens=recipe.max_tokens, decoding=recipe.decoding, thresholds=thresholds
-    )
+    tuned = _tune(recipe, job, tagged) if recipe.decoding == "clauses" else {}
+    settings = TaggerSettings(input=recipe.input, max_tokens=recipe.max_tokens, decoding=recipe.decoding, **tuned)
     found = [spans_from_tags(record.thread, each, names, settings) for record, each in zip(valid, tagged, strict=True)]
     return Trained(settings.model_dump(), span_scores(found, valid, names), losses)
+
+
+def _tune(recipe: TaggerRecipe, job: Job, tagged: Sequence[Sequence[tuple[int, Tagged]]]) -> dict[str, Any]:
+    names, threads = job.schema.names, [record.thread for record in job.data.valid]
+    readings = (reading_of(thread, answers, len(names)) for thread, answers in zip(threads, tagged, strict=True))
+    own = [np.array([answer.labels for answer in reading]) for reading in readings]
+    weight = packaged_weight(recipe, job, own)
+    mixed = np.concatenate([mixed_labels(thread, rows, weight) for thread, rows in zip(threads, own, strict=True)])
+    return {"thresholds": tune_thresholds(mixed, label_matrix(job.data.valid, names), names), "packaged_weight": weight}
 
 
 def _examples(

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterable, Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 
@@ -10,7 +10,7 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from peranssumm.errors import UsageError
-from peranssumm.models.manifest import embedded_directory, load_manifest
+from peranssumm.models.manifest import embedded_directory, packaged_manifest
 from peranssumm.models.onnx.reading import AnswerReading, Reading, SentenceReading, unit_length
 from peranssumm.models.onnx.runtime import open_session
 from peranssumm.models.onnx.windows import Clause, Window, question_ids, sentence_rows, split_clauses, windows
@@ -100,9 +100,4 @@ def load_encoder(directory: Path, weights_hash: str) -> Encoder:
 
 def packaged_encoder() -> Encoder:
     with _LOADING:  # Workers that start together would each load a copy.
-        return load_encoder(embedded_directory(), _packaged_hash())
-
-
-@cache
-def _packaged_hash() -> str:
-    return load_manifest(embedded_directory()).weights_hash
+        return load_encoder(embedded_directory(), packaged_manifest().weights_hash)
