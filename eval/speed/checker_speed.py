@@ -70,7 +70,7 @@ def main() -> None:
     seconds = {
         f"{PEER} in transformers, batches of 8": cpu_seconds(lambda: peer(inputs, batch_size=8)),
         **{f"the same in int8, batches of {size}": cpu_seconds(partial(int8, pairs, size)) for size in (1, 8, 32)},
-        "the pair model": cpu_seconds(lambda: packaged_pair_model().probabilities(pairs)),
+        "the pair model": cpu_seconds(lambda: [packaged_pair_model().judge(*pair) for pair in pairs]),
         "`check`, with parsing, search and second tries": cpu_seconds(lambda: list(peranssumm.check(records))),
     }
     print_table(

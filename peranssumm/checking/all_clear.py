@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from peranssumm.models.onnx.pairs import SUPPORTED, packaged_pair_model
+from peranssumm.models.onnx.pairs import packaged_pair_model
 from peranssumm.records import Finding
 from peranssumm.text.facts import negations
 from peranssumm.text.sentences import sentences
@@ -39,7 +39,7 @@ class AllClear:
     def _acute(self) -> str | None:
         for passage in (self._source[start:end] for start, end in sentences(self._source)):
             if (found := _ACUTE.search(passage)) and not negations(passage) and not _OLD.search(passage):
-                (row,) = packaged_pair_model().probabilities([(passage, f"There is {found[0]}.")])
-                if row[SUPPORTED] >= PRESENT:
+                judgement = packaged_pair_model().judge(passage, f"There is {found[0]}.")
+                if judgement.supported >= PRESENT:
                     return found[0].lower()
         return None

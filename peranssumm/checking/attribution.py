@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from peranssumm.checking.drugs import Drugs, drug_names
-from peranssumm.models.onnx.pairs import SUPPORTED, packaged_pair_model
+from peranssumm.models.onnx.pairs import packaged_pair_model
 from peranssumm.records import Finding
 
 # The drug's own part must support the sentence less than the first, and another drug's more than the second.
@@ -48,4 +48,4 @@ def _cuts(text: str, names: Sequence[re.Match[str]]) -> list[int]:
 
 
 def _support(passage: str, claim: str) -> float:
-    return float(packaged_pair_model().probabilities([(passage.strip(), claim)])[0, SUPPORTED])
+    return packaged_pair_model().judge(passage.strip(), claim).supported

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from operator import itemgetter
+from operator import attrgetter
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from peranssumm.checking.passages import Passages
 from peranssumm.checking.reasons import borrowed_words, explain
 from peranssumm.checking.rules import RULES, Rule
 from peranssumm.models.onnx.encoder import packaged_encoder
-from peranssumm.models.onnx.pairs import CONTRADICTED, SUPPORTED, packaged_pair_model
+from peranssumm.models.onnx.pairs import packaged_pair_model
 from peranssumm.records import Document, Finding, Point, Quote, Thread
 from peranssumm.text.facts import canonical_numbers
 
@@ -156,14 +156,14 @@ class Source:
     def _read(self, sentence: str, shown: Sequence[int]) -> Verdict:
         reworded = self._drugs.in_own_words(self._amounts.in_own_words(sentence, shown))
         premise, model = self.passages.premise(shown), packaged_pair_model()
-        (row,) = model.probabilities([(premise, reworded)]).tolist()
-        if row[SUPPORTED] < MIN_SUPPORT_IN_DOUBT and reworded != sentence:  # Rewording can spoil the grammar.
-            row = max(row, *model.probabilities([(premise, sentence)]).tolist(), key=itemgetter(SUPPORTED))
+        judgement = model.judge(premise, reworded)
+        if judgement.supported < MIN_SUPPORT_IN_DOUBT and reworded != sentence:  # Rewording can spoil the grammar.
+            judgement = max(judgement, model.judge(premise, sentence), key=attrgetter("supported"))
         passages = tuple(self.passages.cover(sentence, shown) or [self._nearest_in_meaning(sentence, shown)])
         findings = tuple(dict.fromkeys(self._amounts.findings(sentence, shown)))
-        if row[SUPPORTED] >= MIN_SUPPORT and not findings:
+        if judgement.supported >= MIN_SUPPORT and not findings:
             findings = tuple(misattributions(sentence, premise, self._drugs))
-        return Verdict(passages, tuple(shown), row[SUPPORTED], row[CONTRADICTED], findings)
+        return Verdict(passages, tuple(shown), judgement.supported, judgement.contradicted, findings)
 
     def _copies(self, sentence: str, cited: Sequence[int]) -> list[int]:
         """The passages that are this very sentence. Cited ones come first, and the question's last."""

@@ -5,10 +5,11 @@ Embeddings find the pairs worth a look, and the pair model reads them: "take ibu
 
 from collections.abc import Iterator, Sequence
 from enum import Enum
+from functools import cache
 
 import numpy as np
 
-from peranssumm.models.onnx.pairs import CONTRADICTED, SUPPORTED, packaged_pair_model
+from peranssumm.models.onnx.pairs import packaged_pair_model
 from peranssumm.records import Thread
 from peranssumm.summarization.candidates import Candidate
 from peranssumm.text.facts import numbers
@@ -48,7 +49,8 @@ class Comparer:
         self._thread, self._candidates = thread, candidates
         self._vectors = np.stack([each.vector for each in candidates])
         self._suspects = _suspects(thread, candidates)
-        self._judged: dict[tuple[str, str], tuple[float, float]] = {}
+        # The model is loaded only if a pair is asked about.
+        self._judge = cache(lambda passage, claim: packaged_pair_model().judge(passage, claim))
 
     def related(self, candidate: Candidate) -> Iterator[Candidate]:
         """From each other answer, the sentence nearest to this one if it is near at all. The nearest come first."""
@@ -71,11 +73,11 @@ class Comparer:
         claim, passage, cosine = self._text(point), self._text(other), float(point.vector @ other.vector)
         if _plain(claim) == _plain(passage):
             return Relation.AGREES
-        supported, contradicted = self._judge(passage, claim)
+        supported, contradicted, _ = self._judge(passage, claim)
         if (
             contradicted >= CONTRADICTS
             and self._could_conflict(point, other)
-            and self._judge(claim, passage)[1] >= CONTRADICTS
+            and self._judge(claim, passage).contradicted >= CONTRADICTS
         ):
             return Relation.DISAGREES
         ours, theirs = set(numbers(claim)), set(numbers(passage))
@@ -95,12 +97,6 @@ class Comparer:
 
     def _worth_comparing(self, one: Candidate, other: Candidate) -> bool:
         return self._could_conflict(one, other) or float(one.vector @ other.vector) >= ALIKE
-
-    def _judge(self, passage: str, claim: str) -> tuple[float, float]:
-        if (passage, claim) not in self._judged:
-            (row,) = packaged_pair_model().probabilities([(passage, claim)])
-            self._judged[passage, claim] = float(row[SUPPORTED]), float(row[CONTRADICTED])
-        return self._judged[passage, claim]
 
     def _text(self, candidate: Candidate) -> str:
         stretch = candidate if candidate.words <= LONGEST_COMPARED_WORDS else candidate.sentence

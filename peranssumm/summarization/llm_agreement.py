@@ -46,7 +46,7 @@ def _compared(point: Point, thread: Thread, candidates: Sequence[Candidate], com
     for other in islice(comparer.related(first), MOST_COMPARED):
         if thread.person(other.answer) not in people and (relation := comparer.relation(first, other)) in _COLUMNS:
             passage = thread.answers[other.answer][other.start : other.end]
-            if packaged_pair_model().probabilities([(passage, point.text)]).argmax() == _COLUMNS[relation]:
+            if packaged_pair_model().judge(passage, point.text).label == _COLUMNS[relation]:
                 answers[relation].add(other.answer)
     agree, disagree = (tuple(sorted(each)) for each in answers.values())
     return replace(point, agree=agree, disagree=disagree)

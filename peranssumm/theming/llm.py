@@ -115,7 +115,7 @@ def _is_faithful(name: str, label: str, members: Sequence[Statement]) -> bool:
     if not set(numbers(name)) <= {figure for each in members for figure in numbers(each.passage.text)}:
         return False
     ours, theirs = (each.vector for each in meanings_of([label, name]))
-    reversed_point = packaged_pair_model().probabilities([(label, name)])[0].argmax() == CONTRADICTED
+    reversed_point = packaged_pair_model().judge(label, name).label == CONTRADICTED
     return float(ours @ theirs) >= NAME_COSINE and not reversed_point
 
 

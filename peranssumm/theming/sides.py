@@ -14,7 +14,7 @@ from enum import Enum
 from functools import cache, lru_cache
 from importlib.resources import files
 
-from peranssumm.models.onnx.pairs import CONTRADICTED, SUPPORTED, packaged_pair_model
+from peranssumm.models.onnx.pairs import Judgement, packaged_pair_model
 from peranssumm.parallel import cores, in_order
 from peranssumm.text.facts import NEGATION, numbers
 from peranssumm.text.words import content_stems, stem, stems
@@ -97,17 +97,17 @@ def _side(one: Claim, other: Claim) -> Side:
     whole, shown = (one.text, other.text), (one.quote, other.quote)
     if is_suspect and (side := _side_of_suspect(ours, theirs, same_subject)) != Side.FOR:
         # Clauses that were cut out can seem to conflict where their passages do not.
-        conflicts = side == Side.AGAINST and any(_judge(each)[1] >= DOUBTED for each in (shown, shown[::-1]))
+        conflicts = side == Side.AGAINST and any(_judge(each).contradicted >= DOUBTED for each in (shown, shown[::-1]))
         return Side.AGAINST if conflicts else Side.NEITHER
     if not same_subject:
         return Side.FOR
     # A verdict such as "it made me sicker" shows neither sign, so whatever names the subject is also read whole.
     if len(one.text.split()) <= LONGEST_ASKED_WORDS:
-        if _judge(whole)[1] >= REVERSED:
+        if _judge(whole).contradicted >= REVERSED:
             # The model also takes a figure that only one of them gives for a contradiction.
-            is_opposed = not any(map(numbers, whole)) and _judge(whole[::-1])[1] >= REVERSED
+            is_opposed = not any(map(numbers, whole)) and _judge(whole[::-1]).contradicted >= REVERSED
             return Side.AGAINST if is_opposed else Side.NEITHER
-        if is_suspect and _judge(whole[::-1])[1] >= OPPOSED:
+        if is_suspect and _judge(whole[::-1]).contradicted >= OPPOSED:
             return Side.NEITHER
     return Side.NEITHER if lean >= LEANS_FAR_APART else Side.FOR
 
@@ -117,7 +117,7 @@ def _side_of_suspect(ours: str, theirs: str, same_subject: bool) -> Side:
         return Side.NEITHER
     # The model is surer that a denial contradicts a plain claim than the other way round.
     question = (ours, theirs) if len(turns(ours)) >= len(turns(theirs)) else (theirs, ours)
-    supported, contradicted = _judge(question)
+    supported, contradicted, _ = _judge(question)
     # Two people who both give figures seldom disagree.
     if contradicted >= OPPOSED and same_subject and not all(map(numbers, question)):
         return Side.AGAINST
@@ -148,9 +148,8 @@ def subject_of(text: str) -> frozenset[str]:
 
 
 @lru_cache(maxsize=4_096)
-def _judge(question: Question) -> tuple[float, float]:
-    (row,) = packaged_pair_model().probabilities([question])
-    return float(row[SUPPORTED]), float(row[CONTRADICTED])
+def _judge(question: Question) -> Judgement:
+    return packaged_pair_model().judge(*question)
 
 
 @cache

@@ -18,9 +18,7 @@ def packaged_weight(recipe: LabellerRecipe, job: Job[Labelled], own: Sequence[np
     if not recipe.mixes_with_packaged or job.schema.names != packaged.schema.names:
         return 0.0
     if packaged.origin.trained_on & {each.thread.fingerprint() for each in valid}:
-        job.say(
-            "The model will work alone, since the packaged model was trained on some validation threads."
-        )
+        job.say("The model will work alone, since the packaged model was trained on some validation threads.")
         return 0.0
     ours = np.concatenate(own)
     step = np.concatenate([mixed_labels(each.thread, rows, 1) for each, rows in zip(valid, own, strict=True)]) - ours

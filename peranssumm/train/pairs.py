@@ -72,7 +72,7 @@ def _starting_model(recipe: PairsRecipe) -> Any:
 
 
 def _scores(model: PairModel, valid: Sequence[Pair]) -> dict[str, float]:
-    chosen = model.probabilities([(pair.passage, pair.sentence) for pair in valid]).argmax(1)
+    chosen = [model.judge(pair.passage, pair.sentence).label for pair in valid]
     right = np.array([LABELS[column] in pair.labels for column, pair in zip(chosen, valid, strict=True)])
     scores = {"accuracy": float(right.mean())}
     for label in LABELS:

@@ -19,11 +19,10 @@ SENTENCES = {"yes": "supported", "no": "contradicted", "maybe": "unrelated"}
 
 def test_the_packaged_model_tells_agreement_from_opposite_advice_and_from_another_tip():
     others = {SUPPORTED: "Eat less salt.", CONTRADICTED: "Add more salt to your food.", UNRELATED: "Go for a walk."}
-    pairs = [("Cut down on salt.", sentence) for sentence in others.values()]
-    together = packaged_pair_model().probabilities(pairs)
-    assert together.argmax(1).tolist() == list(others)
-    assert (together[1:2] == packaged_pair_model().probabilities(pairs[1:2])).all()
-    assert packaged_pair_model().probabilities([("", ""), ("salt " * 5000, "[SEP] 😀")]).sum() == pytest.approx(2)
+    judge = packaged_pair_model().judge
+    assert [judge("Cut down on salt.", sentence).label for sentence in others.values()] == list(others)
+    assert sum(judge("", "")) == pytest.approx(1)
+    assert sum(judge("salt " * 5000, "[SEP] 😀")) == pytest.approx(1)
 
 
 def test_the_packaged_model_is_small_and_has_its_card():
@@ -75,7 +74,7 @@ def test_the_network_and_its_export_compute_what_transformers_does(start, tmp_pa
         assert np.allclose(network.logits(torch.tensor([[*ids, 0, 0]])).softmax(-1)[0], expected, atol=1e-5)
     export(network, tmp_path / "model.onnx")
     tokenizer.save(str(tmp_path / "tokenizer.json"))
-    assert np.allclose(PairModel(tmp_path).probabilities([pair])[0], expected, atol=0.05)
+    assert np.allclose(PairModel(tmp_path).judge(*pair), expected, atol=0.05)
 
 
 def test_a_start_with_two_labels_shares_one_between_contradicted_and_unrelated(start):

@@ -1,10 +1,10 @@
 """Runs the pair model, which says whether a passage supports a sentence, contradicts it, or does neither."""
 
-from collections.abc import Sequence
 from functools import lru_cache
 from importlib.resources import files
 from pathlib import Path
 from threading import Lock
+from typing import NamedTuple
 
 import numpy as np
 from tokenizers import Tokenizer
@@ -18,6 +18,18 @@ WEIGHTS_FILE = "model.onnx"
 TOKENIZER_FILE = "tokenizer.json"
 
 _LOADING = Lock()
+
+
+class Judgement(NamedTuple):
+    """A judgement holds the probability of each label, in the order of the model's outputs."""
+
+    supported: float
+    contradicted: float
+    unrelated: float
+
+    @property
+    def label(self) -> int:
+        return self.index(max(self))
 
 
 class PairModel:
@@ -34,16 +46,10 @@ class PairModel:
         self._tokenizer.encode_special_tokens = True  # "[SEP]" in an answer is text.
         self._tokenizer.enable_truncation(MAX_TOKENS)
 
-    def probabilities(self, pairs: Sequence[tuple[str, str]]) -> np.ndarray:
-        """A row for each (passage, sentence), with the columns SUPPORTED, CONTRADICTED and UNRELATED.
-
-        A pair of more than MAX_TOKENS tokens, about 180 words, loses the end of its longer text.
-        """
-        rows = np.empty((len(pairs), 3), np.float32)
-        for row, (passage, sentence) in zip(rows, pairs, strict=True):
-            ids = np.array(self._tokenizer.encode(passage, sentence).ids, np.int64)
-            row[:] = self._session.run(None, {"ids": ids})[0]
-        return rows
+    def judge(self, passage: str, sentence: str) -> Judgement:
+        """A pair of more than MAX_TOKENS tokens, about 180 words, loses the end of its longer text."""
+        ids = np.array(self._tokenizer.encode(passage, sentence).ids, np.int64)
+        return Judgement(*self._session.run(None, {"ids": ids})[0].ravel().tolist())
 
 
 @lru_cache(maxsize=2)
