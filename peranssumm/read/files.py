@@ -18,7 +18,7 @@ from peranssumm.read.columns import Columns
 from peranssumm.read.json_records import json_records
 from peranssumm.read.raw import FilePath, Raw
 from peranssumm.read.tables import Require, delimited_rows, parquet_rows
-from peranssumm.read.unpacking import unpacked
+from peranssumm.read.unpacking import unpacked, zipped_json
 from peranssumm.read.workbooks import workbook_rows
 
 Format = Literal["json", "xml", "workbook", "parquet", "text"]
@@ -106,7 +106,8 @@ def opened(path: FilePath) -> Iterator[Opened]:
         with ExitStack() as stack:
             stream: Any = sys.stdin.buffer if str(path) == "-" else stack.enter_context(Path(path).open("rb"))
             binary = io.BufferedReader(stream, _PIPE_BYTES if str(path) == "-" else _SAMPLE_BYTES)
-            if inner := unpacked(binary, name):
+            unpack = zipped_json if Path(path).suffix.lower() == ".zip" else unpacked
+            if inner := unpack(binary, name):
                 binary = io.BufferedReader(inner, _UNPACKED_BYTES)
             yield Opened(name, Path(path), binary)
     except OSError as error:

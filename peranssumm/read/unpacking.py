@@ -1,10 +1,12 @@
-"""Unpacks gzip, bzip2, xz and Zstandard as they are read, and stops a file that expands without end."""
+"""Unpacks gzip, bzip2, xz, Zstandard and zip, and stops a file that expands without end."""
 
 import bz2
 import gzip
 import io
 import lzma
+import re
 import sys
+import zipfile
 import zlib
 from typing import Any
 
@@ -34,6 +36,20 @@ def unpacked(packed: io.BufferedReader, name: str) -> io.RawIOBase | None:
 
     stream = zstd.ZstdFile(counted, options={zstd.DecompressionParameter.window_log_max: _LONG_WINDOW})
     return _Unpacked(stream, counted, name, (zstd.ZstdError,))
+
+
+def zipped_json(packed: io.BufferedReader, name: str) -> io.RawIOBase:
+    """The one JSON file in a zip archive, which is how submissions are sent."""
+    counted, faults = _Counted(packed), (zipfile.BadZipFile, zlib.error, lzma.LZMAError)
+    try:
+        archive = zipfile.ZipFile(io.BytesIO(counted.readall()))
+        # macOS adds a hidden twin of each file.
+        members = [each for each in archive.infolist() if re.search(r"(?i)(?:^|/)[^./][^/]*\.jsonl?$", each.filename)]
+        if len(members) != 1:
+            raise UsageError(f"{name}: it holds {len(members)} JSON files. Give a JSON file, or a .zip of just one.")
+        return _Unpacked(archive.open(members[0]), counted, name, faults)
+    except (zipfile.BadZipFile, RuntimeError, ValueError) as error:  # A password raises the second.
+        raise UsageError(f"{name}: cannot unzip it: {error}. Unzip it yourself, and give the JSON file.") from error
 
 
 class _Counted(io.RawIOBase):

@@ -40,6 +40,8 @@ def test_from_threads_to_scores_and_a_submission(tmp_path):
     assert all(len(each["spans"]) == 5 and all(each["summaries"].values()) for each in submission)
     from_submission = cli("evaluate", "-", "--gold", LABELLED, "--json", input=json.dumps(submission))
     assert from_submission.stdout == cli("evaluate", out, "--gold", LABELLED, "--json").stdout
+    assert from_submission.stdout == cli("evaluate", tmp_path / "submission.zip", "--gold", LABELLED, "--json").stdout
+    assert "Found spans: 100" in cli("check", tmp_path / "submission.zip", "--threads", LABELLED).stderr
 
 
 def test_commands_chain_through_pipes():

@@ -56,3 +56,37 @@ def test_a_broken_first_line_does_not_turn_documents_into_threads(tmp_path):
     (tmp_path / "a.jsonl").write_text('{"id": "1", "sour\n{"id": "2", "source": "No mass.", "summary": "No mass."}\n')
     broken, good = check(tmp_path / "a.jsonl")
     assert "line 1" in broken.error and good.record.summary == "No mass."
+
+
+def zipped(path, members):
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return path
+
+
+def test_a_zip_gives_its_one_json_file_whatever_macos_adds(tmp_path):
+    members = {"run/a.JSON": '[{"question": "Why?", "answers": ["Rest"]}]', "__MACOSX/run/._a.JSON": "\0"}
+    (found,) = read_threads(zipped(tmp_path / "a.ZIP", members))
+    assert found.answers == ("Rest",)
+
+
+@pytest.mark.parametrize(
+    ("members", "message"),
+    [
+        ({"a.json": "[]", "b.json": "[]"}, "2 JSON files"),
+        ({"a.csv": ""}, "0 JSON files"),
+        ({"a.json": " " * 2**23}, "expands"),
+    ],
+    ids=["two", "none", "huge"],
+)
+def test_a_zip_that_is_ambiguous_or_expands_a_thousandfold_is_refused(tmp_path, members, message):
+    with pytest.raises(UsageError, match=rf"a\.zip: it .*{message}"):
+        list(read_threads(zipped(tmp_path / "a.zip", members)))
+
+
+def test_a_zip_that_was_cut_short_names_its_remedy(tmp_path):
+    path = zipped(tmp_path / "a.zip", {"a.json": "[]"})
+    path.write_bytes(path.read_bytes()[:40])
+    with pytest.raises(UsageError, match=r"a\.zip: cannot unzip it.*give the JSON file"):
+        list(read_threads(path))
