@@ -38,7 +38,7 @@ def tiny(tmp_path_factory):
     pytest.importorskip("trl", reason="training tests need the [train] extra")
     from tiny_models import build
 
-    return cache(lambda architecture: build(architecture, tmp_path_factory.mktemp(architecture)))
+    return cache(lambda architecture, **changes: build(architecture, tmp_path_factory.mktemp(architecture), **changes))
 
 
 @pytest.fixture(scope="session")

@@ -29,7 +29,7 @@ MISTRAL_TEMPLATE = """
 LLAMA_TEMPLATE = """<s>{% for turn in messages %}{{ turn.role }}: {{ turn.content }}</s>{% endfor %}assistant:"""
 
 
-def build(architecture, directory):
+def build(architecture, directory, **changes):
     decoder = architecture in ("Mistral", "Llama")
     tokenizer = transformers.PreTrainedTokenizerFast(
         tokenizer_object=_byte_pairs(),
@@ -41,7 +41,7 @@ def build(architecture, directory):
     )
     options = {"num_key_value_heads": 2, "bos_token_id": 1, "eos_token_id": 2} if decoder else {}
     options = SEQ2SEQ.get(architecture) or SIZE | options | {"max_position_embeddings": 2048 if decoder else 512}
-    config = getattr(transformers, f"{architecture}Config")(vocab_size=len(tokenizer), **options)
+    config = getattr(transformers, f"{architecture}Config")(vocab_size=len(tokenizer), **options | changes)
     transformers.set_seed(0)
     kind = "ForCausalLM" if decoder else "ForSeq2SeqLM" if architecture in SEQ2SEQ else ""
     model = getattr(transformers, f"AutoModel{kind}").from_config(config)

@@ -71,14 +71,14 @@ def adapt(model: Any, recipe: AdaptedRecipe, task: str, fresh: Sequence[str] = (
 
 def _frozen_modules(model: Any, share: float) -> list[str]:
     """The lowest layers and the modules that feed them. The backward pass then stops above these."""
-    if not share:
+    modules, depth = dict(model.named_modules()), getattr(model.config.get_text_config(), "num_hidden_layers", 0)
+    if not (count := int(share * depth)):
         return []
-    modules, depth = dict(model.named_modules()), model.config.get_text_config().num_hidden_layers
     stacks = [name for name, each in modules.items() if isinstance(each, torch.nn.ModuleList) and len(each) == depth]
     if not stacks:
         raise UsageError(f"{model.name_or_path} has no single stack of layers to freeze. Add --set frozen_share=0.")
     inputs = [name for name in modules if "embed" in name.rpartition(".")[2]]
-    return [*inputs, *(f"{stacks[0]}.{layer}" for layer in range(int(share * depth)))]
+    return [*inputs, *(f"{stacks[0]}.{layer}" for layer in range(count))]
 
 
 def learn_in_fp32(model: Any) -> None:
