@@ -1,4 +1,4 @@
-"""Trains the recipes that fit a CPU on train.json and scores them on valid.json. Finished models are reused."""
+"""Trains the recipes that fit a CPU and scores them on valid.json. Finished models are reused."""
 
 import subprocess
 from collections.abc import Iterator
@@ -29,13 +29,14 @@ from peranssumm.selection.classifier import AnswerClassifier
 from peranssumm.summarization.llm import LlmWriter, SummaryPrompts
 from peranssumm.train.thresholds import counts_of, label_matrix
 
+MORE = ["--data", "train_more.json"]
 RUNS = {
-    "tagger": ["tagger-small", "--data", "spans_only.jsonl"],
-    "classifier": ["classifier-small", "--data", "spans_only.jsonl"],
+    "tagger": ["tagger-small", *MORE],
+    "classifier": ["classifier-small", *MORE],
     "pointer": ["extractor-small"],
     "typescript": ["extractor-small", "--set", "protocol=typescript"],
-    "one": ["summarizer-small"],
-    "five": ["summarizer-small", "--set", "adapters=per-perspective"],
+    "one": ["summarizer-small", *MORE],
+    "five": ["summarizer-small", *MORE, "--set", "adapters=per-perspective"],
     "untuned": [],
 }
 
@@ -51,10 +52,10 @@ class Uncut(LocalModel):
 
 
 def summary_pipeline(model: Path | str) -> ThreadPipeline:
+    if find_manifest(model):
+        return Builder("summarize", Options(model=model, all_perspectives=True, concurrency=32)).pipeline()
     options = Options(model=model, all_perspectives=True, concurrency=32, max_tokens=256, context=WINDOW)
     builder = Builder("summarize", options)
-    if find_manifest(model):
-        return builder.pipeline()
     client = Client(Uncut(str(model), None, builder.totals), WINDOW, options.concurrency, None, builder.totals)
     prompts = SummaryPrompts(Prompting(SCHEMA, load_templates("summarize"), options.max_tokens), "answers")
     quoting = Builder("summarize", Options(all_perspectives=True)).pipeline()

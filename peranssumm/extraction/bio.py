@@ -83,13 +83,20 @@ def as_reading(answer: str, tagged: Tagged) -> AnswerReading:
     continues = tagged.probabilities[:, 2::2].sum(1)
     joined = 1 - _CUT_AT_BREAK[[each.follows for each in clauses]]
     joined[:1] = 0
+    # The token before a clause's last stands for its words, since the last is mostly a punctuation mark.
+    words, into_next = covered[np.maximum(last - 1, first)], _of_next(continues[first])
     return AnswerReading(
         clauses,
         inside,
         salience=inside,
         starts=1 - joined * continues[first] / covered[first],
-        ends=1 - np.append((joined * continues[first])[1:], 0)[: len(clauses)],
-        keeps_mark=covered[last] / covered[np.maximum(last - 1, first)],
+        ends=(1 - _of_next(joined) * into_next / words).clip(0, 1),
+        # A span that runs on covers the mark too, but says nothing of one that ends here.
+        keeps_mark=((covered[last] - into_next) / np.maximum(words - into_next, 1e-6)).clip(0, 1),
         vectors=np.empty((len(clauses), 0)),
         labels=inside.max(0, initial=0),
     )
+
+
+def _of_next(values: np.ndarray) -> np.ndarray:
+    return np.append(values, 0)[1:]

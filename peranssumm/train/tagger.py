@@ -73,7 +73,9 @@ def train(recipe: TaggerRecipe, job: Job) -> Trained:
         arguments,
         partial(pad_batch, fill={"input_ids": tokenizer.pad_token_id, "labels": IGNORED}),
         examples,
-        _examples(valid, names, tokenizer, recipe)[0],
+        sorted(
+            _examples(valid, names, tokenizer, recipe)[0], key=lambda each: len(each["labels"])
+        ),  # To spare padding.
         compute_metrics=_token_f1,
         callbacks=[EarlyStoppingCallback(recipe.patience)] if recipe.patience else None,
     )
