@@ -1,14 +1,16 @@
 """Trains the recipes that fit a CPU and scores them on valid.json. Finished models are reused."""
 
+import shutil
 import subprocess
+import tempfile
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import peers
 from harness import PROGRAM, SCHEMA, SMOL, parser, print_table, puma, timed
 
 import peranssumm
@@ -62,35 +64,55 @@ def summary_pipeline(model: Path | str) -> ThreadPipeline:
     return replace(quoting, writer=LlmWriter(prompts, client), workers=options.concurrency)
 
 
-def span_figures(model: Path, gold: list[Labelled]) -> dict[str, Any]:
-    results, seconds = timed(lambda: list(peranssumm.extract([each.thread for each in gold], model=model)))
-    scores = peranssumm.evaluate(
-        [each if each.spans else _empty(each) for each in results], _as_gold(gold), metrics="spans"
-    )
+@cache
+def packaged_results(data: Path) -> list[peranssumm.Result]:
+    return list(peranssumm.summarize(data / "puma/valid.json", all_perspectives=True))
+
+
+def against_packaged(ours: list[Any], packaged: list[Any], gold: list[Labelled], metrics: str) -> dict[str, str]:
+    """Each figure, and its gain over the packaged model's with a paired 95% interval."""
+    scores, theirs = peranssumm.evaluate_each([ours, packaged[: len(gold)]], _as_gold(gold), metrics=metrics)
     return {
-        "Task A": scores["TASK_A"],
-        "strict F1": scores["STRICT_MATCHING_F1"],
-        "proportional F1": scores["PROPORTIONAL_MATCHING_F1"],
+        key: f"{scores[key]:.3f}; {gain.value:+.3f} ({gain.low:+.3f} to {gain.high:+.3f})"
+        for key, gain in scores.compare(theirs).items()
+    }
+
+
+@contextmanager
+def alone(model: Path) -> Iterator[Path]:
+    """The model without the packaged one's say. Its thresholds stay those of the mix."""
+    manifest = load_manifest(model)
+    with tempfile.TemporaryDirectory() as scratch:
+        copy = shutil.copytree(model, Path(scratch, "alone"))
+        manifest.model_copy(update={"settings": manifest.settings.model_copy(update={"packaged_weight": 0})}).save(copy)
+        yield copy
+
+
+def span_figures(model: Path, gold: list[Labelled], packaged: list[Any]) -> dict[str, Any]:
+    results, seconds = timed(lambda: list(peranssumm.extract([each.thread for each in gold], model=model)))
+    found = [each if each.spans else _empty(each) for each in results]
+    return against_packaged(found, packaged, gold, "spans") | {
+        "answer macro F1": answer_f1([{(s.answer, s.perspective) for s in each.spans or ()} for each in results], gold),
         "failed threads": sum(bool(each.error) for each in results),
         "rejected": sum(len(each.rejected) for each in results),
         "threads a second": len(gold) / seconds,
     }
 
 
-def pipeline_rate(model: Path, gold: list[Labelled]) -> float:
-    threads = [peranssumm.Result.of(each.thread).to_dict() for each in gold]
-    return len(gold) / timed(lambda: peers.tag(threads, str(model)))[1]
+def answer_f1(found: list[set[tuple[int, str]]], gold: list[Labelled]) -> float:
+    answers = [
+        (held, index) for held, each in zip(found, gold, strict=True) for index in range(len(each.thread.answers))
+    ]
+    predicted = np.array([[(index, name) in held for name in SCHEMA.names] for held, index in answers])
+    return macro_f1([counts_of(*pair) for pair in zip(predicted.T, label_matrix(gold, SCHEMA.names).T, strict=True)])
 
 
-def classifier_figures(model: Path, gold: list[Labelled]) -> dict[str, Any]:
+def classifier_figures(model: Path, gold: list[Labelled], _packaged: list[Any]) -> dict[str, Any]:
     classifier = AnswerClassifier(model, load_manifest(model))
-    found = [(classifier.classify(each.thread), len(each.thread.answers)) for each in gold]
-    predicted = np.array([[(i, name) in held for name in SCHEMA.names] for held, count in found for i in range(count)])
-    truth = label_matrix(gold, SCHEMA.names)
-    return {"answer macro F1": macro_f1([counts_of(*pair) for pair in zip(predicted.T, truth.T, strict=True)])}
+    return {"answer macro F1": answer_f1([classifier.classify(each.thread) for each in gold], gold)}
 
 
-def summary_figures(model: Path | str, gold: list[Labelled]) -> dict[str, Any]:
+def summary_figures(model: Path | str, gold: list[Labelled], packaged: list[Any]) -> dict[str, Any]:
     """Only the summaries that gold has are written, since only they are scored.
 
     The extractive stand-in is not the model's work, so ROUGE is also given with it counted as empty.
@@ -115,10 +137,14 @@ def summary_figures(model: Path | str, gold: list[Labelled]) -> dict[str, Any]:
             _empty(record.thread) | {"summaries": {name: each.text for name, each in summaries.items() if counts(each)}}
             for record, summaries in zip(gold, written, strict=True)
         ]
-        scores = peranssumm.evaluate(texts, _as_gold(gold), metrics="rouge")
+        scores = against_packaged(texts, packaged, gold, "rouge")
         figures |= {f"{key}{label}": scores[key] for key in ("ROUGE1", "ROUGE2")}
     stand_ins = sum(each.fallback for summaries in written for each in summaries.values())
-    return figures | {"stand-ins": stand_ins, "failed threads": sum(not each for each in written)}
+    return figures | {
+        "summaries": sum(map(len, written)),
+        "stand-ins": stand_ins,
+        "failed threads": sum(not each for each in written),
+    }
 
 
 def _empty(thread: peranssumm.Thread) -> dict[str, Any]:
@@ -131,28 +157,28 @@ def _as_gold(gold: list[Labelled]) -> list[dict[str, Any]]:
 
 def rows(names: list[str], data: Path, out: Path, threads: int) -> Iterator[tuple[str, str, Any]]:
     for name in names:
-        gold = puma(data, "valid")[: None if name in ("tagger", "classifier") else threads]
-        model = out.resolve() / name
+        gold, model = puma(data, "valid")[:threads], out.resolve() / name
         if RUNS[name] and not find_manifest(model):
             command = [*PROGRAM, "train", *RUNS[name], "--data", "train.json", "--out", str(model)]
-            yield (
-                name,
-                "minutes to train",
-                timed(partial(subprocess.run, command, check=True, cwd=data / "puma"))[1] / 60,
-            )
+            seconds = timed(partial(subprocess.run, command, check=True, cwd=data / "puma"))[1]
+            yield name, "minutes to train", seconds / 60
+        measure: Any = classifier_figures if name == "classifier" else span_figures
         if name in ("one", "five", "untuned"):
-            figures = summary_figures(model if RUNS[name] else SMOL, gold)
-        else:
-            figures = (classifier_figures if name == "classifier" else span_figures)(model, gold)
-        yield from ((name, *each) for each in figures.items())
-        if name == "tagger":
-            yield name, "threads a second in a transformers pipeline", pipeline_rate(model, gold)
+            measure = summary_figures
+        yield from (
+            (name, *each) for each in measure(model if RUNS[name] else SMOL, gold, packaged_results(data)).items()
+        )
+        if name in ("tagger", "classifier"):
+            with alone(model) as unmixed:
+                yield from (
+                    (f"{name}, alone", *each) for each in measure(unmixed, gold, packaged_results(data)).items()
+                )
 
 
 def main() -> None:
     arguments = parser(__doc__)
     arguments.add_argument("--out", type=Path, required=True, help="a directory for the models")
-    arguments.add_argument("--threads", type=int, default=40, help="how many the language models are scored on")
+    arguments.add_argument("--threads", type=int, default=100, help="score on only the first so many")
     arguments.add_argument("runs", nargs="*", default=list(RUNS), help=f"any of {', '.join(RUNS)}")
     given = arguments.parse_args()
     print_table(["Model", "Figure", "Value"], rows(given.runs, given.data, given.out, given.threads))
