@@ -21,7 +21,7 @@ from peranssumm.models.llm.settings import Prompting
 from peranssumm.models.llm.turns import end_of_turn, opens_reasoning, prompt_ids
 from peranssumm.schema import Schema
 from peranssumm.train import unsloth
-from peranssumm.train.fitting import IGNORED, GroupingTrainer, fit, frozen_dtype, pad_batch, trainer_settings
+from peranssumm.train.fitting import IGNORED, GroupingTrainer, by_length, fit, frozen_dtype, pad_batch, trainer_settings
 from peranssumm.train.lora import adapt, learn_in_fp32, load_base, save
 from peranssumm.train.recipe import ChatRecipe, SummarizerRecipe
 
@@ -120,7 +120,7 @@ def fit_adapters(
         save(directory, model)
         if valid:
             with redirect_stdout(sys.stderr):
-                measured += [trainer.evaluate(Dataset.from_list(list(valid)))["eval_loss"]] * len(valid)
+                measured += [trainer.evaluate(Dataset.from_list(by_length(valid)))["eval_loss"]] * len(valid)
         if base is not None:
             base = trainer.accelerator.unwrap_model(model, keep_fp32_wrapper=False).unload()
         del model, trainer

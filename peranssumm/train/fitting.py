@@ -129,6 +129,11 @@ class GroupingTrainer(OwnSampler, Trainer):
         return _EpochOrder(lengths, self.args.train_batch_size * self.args.gradient_accumulation_steps, self.args.seed)
 
 
+def by_length(examples: Sequence[Mapping[str, Any]]) -> list[Any]:
+    """Trainer validates in the order given, and this order spares the padding."""
+    return sorted(examples, key=lambda each: len(each["input_ids"]))
+
+
 def fit(trainer: Trainer) -> list[float]:
     """Train, from the last whole checkpoint if a killed run left one. Returns the logged losses."""
     # Trainer writes this file last, so a checkpoint that a kill cut short lacks it.

@@ -25,7 +25,7 @@ from peranssumm.models.settings import TaggerSettings
 from peranssumm.models.torch.pretrained import pair_windows, window_inputs
 from peranssumm.records import Labelled
 from peranssumm.text.sentences import whole_words
-from peranssumm.train.fitting import IGNORED, GroupingTrainer, fit, pad_batch, trainer_settings
+from peranssumm.train.fitting import IGNORED, GroupingTrainer, by_length, fit, pad_batch, trainer_settings
 from peranssumm.train.fragments import patchworks
 from peranssumm.train.job import Job, Trained, window_outcome
 from peranssumm.train.lora import load_with_labels, save, start_head_at
@@ -73,9 +73,7 @@ def train(recipe: TaggerRecipe, job: Job) -> Trained:
         arguments,
         partial(pad_batch, fill={"input_ids": tokenizer.pad_token_id, "labels": IGNORED}),
         examples,
-        sorted(
-            _examples(valid, names, tokenizer, recipe)[0], key=lambda each: len(each["labels"])
-        ),  # To spare padding.
+        by_length(_examples(valid, names, tokenizer, recipe)[0]),
         compute_metrics=_token_f1,
         callbacks=[EarlyStoppingCallback(recipe.patience)] if recipe.patience else None,
     )
