@@ -1,5 +1,5 @@
 kind: summarizer
-description: A summarizer that trains on a CPU. Add --set adapters=per-perspective for five adapters.
+description: A summarizer that trains on a CPU, for trying the pipeline. It is too small to be trusted.
 base_model: HuggingFaceTB/SmolLM2-135M-Instruct
 lora: {rank: 16, alpha: 32}
 frozen_share: 0.5

@@ -86,7 +86,7 @@ def _finish(recipe: Recipe, job: Job, trained: Trained) -> Manifest:
 def _signature(recipe: Recipe, job: Job) -> str:
     parts = job.data.train, job.data.valid, job.data.fragments
     labels = [[_labels(each) for each in part] for part in parts]
-    settings = recipe.model_dump(exclude={"description", "report_to", "save_steps"}, exclude_defaults=True)
+    settings = recipe.model_dump(exclude={"description", "report_to", "save_steps"})
     return hashlib.sha256(
         json.dumps([settings, job.schema.to_dict(), labels, repr(job.data.marked)]).encode()
     ).hexdigest()
