@@ -114,7 +114,9 @@ def test_a_hub_model_runs_in_process_and_its_replies_are_cached(tmp_path):
 
 
 def test_a_trained_adapter_answers_through_the_server_and_in_process(train, smol, start, url, tmp_path):
-    trained = train("summarizer-small", smol, "learning_rate=0.001", "batch_size=2", "max_steps=6")
+    # Six steps cannot teach the task, so the prompt must keep its instructions.
+    instructed = "brief_prompt=false", "evidence=answers", "drop_loosest=0", "frozen_share=0"
+    trained = train("summarizer-small", smol, *instructed, "learning_rate=0.001", "batch_size=2", "max_steps=6")
     subprocess.run([sys.executable, CONVERTER, "lora", smol, trained.out, tmp_path / "lora.gguf"], check=True)
     with start("--lora", tmp_path / "lora.gguf", "--alias", trained.manifest.origin.name, "-c", 4096) as address:
         (adapted,) = summarize(ADVICE, base_url=address, model=trained.out)
