@@ -9,7 +9,6 @@ import numpy as np
 import torch
 from transformers import AutoModelForSequenceClassification, TrainingArguments
 
-from peranssumm.extraction.mixing import mixed_labels
 from peranssumm.metrics.counts import Counts, macro_f1, weighted_f1
 from peranssumm.models.torch.pretrained import pair_windows, window_inputs
 from peranssumm.records import Labelled
@@ -17,7 +16,7 @@ from peranssumm.selection.classifier import answer_probabilities
 from peranssumm.train.fitting import GroupingTrainer, base_rate_logits, fit, pad_batch, trainer_settings
 from peranssumm.train.job import Job, Trained, window_outcome
 from peranssumm.train.lora import load_with_labels, save, start_head_at
-from peranssumm.train.mixing import packaged_weight
+from peranssumm.train.mixing import fit_mix
 from peranssumm.train.recipe import ClassifierRecipe
 from peranssumm.train.thresholds import counts_of, label_matrix, tune_thresholds
 
@@ -42,10 +41,7 @@ def train(recipe: ClassifierRecipe, job: Job) -> Trained:
     save(job.out, model, tokenizer)
 
     own = [answer_probabilities(model.eval(), tokenizer, each.thread, recipe.max_tokens) for each in valid]
-    weight = packaged_weight(recipe, job, own)
-    probabilities = np.concatenate(
-        [mixed_labels(each.thread, rows, weight) for each, rows in zip(valid, own, strict=True)]
-    )
+    weight, probabilities = fit_mix(recipe, job, own)
     labels = label_matrix(valid, names)
     thresholds = tune_thresholds(probabilities, labels, names)
     decided = probabilities >= list(thresholds.values())

@@ -12,17 +12,19 @@ from peranssumm.train.recipe import LabellerRecipe
 from peranssumm.train.thresholds import label_matrix
 
 
-def packaged_weight(recipe: LabellerRecipe, job: Job[Labelled], own: Sequence[np.ndarray]) -> float:
-    """The weight with the least squared error. `own` has each validation thread's probabilities of answer labels."""
-    valid, packaged = job.data.valid, packaged_manifest()
+def fit_mix(recipe: LabellerRecipe, job: Job[Labelled], own: Sequence[np.ndarray]) -> tuple[float, np.ndarray]:
+    """The packaged model's weight with the least squared error, and each answer's probabilities under it.
+
+    `own` has each validation thread's probabilities of answer labels.
+    """
+    valid, packaged, ours = job.data.valid, packaged_manifest(), np.concatenate(own)
     if not recipe.mixes_with_packaged or job.schema.names != packaged.schema.names:
-        return 0.0
+        return 0.0, ours
     if packaged.origin.trained_on & {each.thread.fingerprint() for each in valid}:
         job.say("The model will work alone, since the packaged model was trained on some validation threads.")
-        return 0.0
-    ours = np.concatenate(own)
+        return 0.0, ours
     step = np.concatenate([mixed_labels(each.thread, rows, 1) for each, rows in zip(valid, own, strict=True)]) - ours
     error = label_matrix(valid, job.schema.names) - ours
     weight = round(float(np.clip((error * step).sum() / max((step**2).sum(), 1e-9), 0, 1)), 2)
     job.say(f"The packaged model has {weight:.0%} of the say, as fitted on the validation threads.")
-    return weight
+    return weight, ours + weight * step

@@ -16,7 +16,6 @@ from transformers import (
 )
 
 from peranssumm.extraction.bio import Page, Tagged, pages, tag_names
-from peranssumm.extraction.mixing import mixed_labels
 from peranssumm.extraction.tagger import reading_of, spans_from_tags, tag
 from peranssumm.metrics.counts import Counts
 from peranssumm.metrics.spans import span_scores
@@ -29,7 +28,7 @@ from peranssumm.train.fitting import IGNORED, GroupingTrainer, by_length, fit, p
 from peranssumm.train.fragments import patchworks
 from peranssumm.train.job import Job, Trained, window_outcome
 from peranssumm.train.lora import load_with_labels, save, start_head_at
-from peranssumm.train.mixing import packaged_weight
+from peranssumm.train.mixing import fit_mix
 from peranssumm.train.recipe import TaggerRecipe
 from peranssumm.train.thresholds import label_matrix, tune_thresholds
 
@@ -92,8 +91,7 @@ def _tune(recipe: TaggerRecipe, job: Job, tagged: Sequence[Sequence[tuple[int, T
     names, threads = job.schema.names, [record.thread for record in job.data.valid]
     readings = (reading_of(thread, answers, len(names)) for thread, answers in zip(threads, tagged, strict=True))
     own = [np.array([answer.labels for answer in reading]) for reading in readings]
-    weight = packaged_weight(recipe, job, own)
-    mixed = np.concatenate([mixed_labels(thread, rows, weight) for thread, rows in zip(threads, own, strict=True)])
+    weight, mixed = fit_mix(recipe, job, own)
     return {"thresholds": tune_thresholds(mixed, label_matrix(job.data.valid, names), names), "packaged_weight": weight}
 
 
