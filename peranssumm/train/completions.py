@@ -4,7 +4,7 @@ import gc
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import redirect_stdout
-from functools import partial
+from functools import cached_property, partial
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -24,6 +24,7 @@ from peranssumm.train import unsloth
 from peranssumm.train.fitting import IGNORED, GroupingTrainer, by_length, fit, frozen_dtype, pad_batch, trainer_settings
 from peranssumm.train.lora import adapt, learn_in_fp32, load_base, save
 from peranssumm.train.recipe import ChatRecipe, SummarizerRecipe
+from peranssumm.train.recomputation import Recomputation, free_gpu_bytes
 
 Example = dict[str, list[int]]
 
@@ -66,9 +67,16 @@ class CompletionTrainer(GroupingSFTTrainer):
         with disable_input_dtype_casting(self.model, active=self.args.bf16 or self.args.fp16):  # type: ignore[arg-type]
             return super().train(*args, **kwargs)
 
+    @cached_property
+    def _recomputation(self) -> Recomputation:
+        """It is made at the first step, when Trainer has turned checkpointing on."""
+        return Recomputation(self.accelerator.unwrap_model(self.model))
+
     def compute_loss(
         self, model: Any, inputs: Any, return_outputs: bool = False, num_items_in_batch: Any = None
     ) -> Any:
+        if model.training:
+            self._recomputation.fit_into(free_gpu_bytes(), inputs["input_ids"])
         targets = inputs["labels"].roll(-1, 1)  # The first label is always ignored, so none wraps around.
         scored = targets != IGNORED
         head = self.accelerator.unwrap_model(model).get_output_embeddings()
