@@ -9,7 +9,7 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from peranssumm import Document, evaluate_each, load_schema
 from peranssumm.models.manifest import find_manifest
@@ -17,8 +17,6 @@ from peranssumm.output.files import Destination, json_line
 from peranssumm.parallel import cores
 from peranssumm.read.labels import read_labelled
 from peranssumm.records import Labelled
-
-T = TypeVar("T")
 
 SCHEMA = load_schema()
 PROGRAM = [sys.executable, "-m", "peranssumm"]
@@ -46,7 +44,7 @@ def machine() -> str:
     return f"{named[1] if named else platform.processor()}; cores: {cores()}; extensions: {extensions}."
 
 
-def timed(work: Callable[[], T]) -> tuple[T, float]:
+def timed[T](work: Callable[[], T]) -> tuple[T, float]:
     start = time.perf_counter()
     return work(), time.perf_counter() - start
 

@@ -1,7 +1,7 @@
 """The Python interface. It mirrors the commands; docs/python.md has examples."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, TypeVar, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
 from peranssumm.errors import UsageError, listed
 from peranssumm.options import Against, Command, Location, Options, Precision
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     from peranssumm.output.page.html import Page
 
 Named = Mapping[str, str] | None
-Record = TypeVar("Record", Result, Document)
 
 
 def extract(
@@ -180,7 +179,9 @@ def _notebook_view(result: Result) -> str:
 Result.notebook_view = _notebook_view
 
 
-def _run(command: Command, records: Iterable[Record], options: dict[str, Any]) -> Iterator[Record]:
+def _run[Record: (Result, Document)](
+    command: Command, records: Iterable[Record], options: dict[str, Any]
+) -> Iterator[Record]:
     return _builder(command, options).pipeline().run(records)
 
 

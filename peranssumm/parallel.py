@@ -5,10 +5,6 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import islice
-from typing import TypeVar
-
-Item = TypeVar("Item")
-Output = TypeVar("Output")
 
 # This many finished records may wait behind a slow one, for each worker.
 LOOKAHEAD = 8
@@ -21,13 +17,13 @@ def cores() -> int:
     return min(available, MAX_CORES)
 
 
-def batches(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
+def batches[Item](items: Iterable[Item], size: int) -> Iterator[list[Item]]:
     waiting = iter(items)
     while batch := list(islice(waiting, size)):
         yield batch
 
 
-def in_order(work: Callable[[Item], Output], records: Iterable[Item], workers: int) -> Iterator[Output]:
+def in_order[Item, Output](work: Callable[[Item], Output], records: Iterable[Item], workers: int) -> Iterator[Output]:
     """Work on several records at once, and yield in input order with a bounded number in memory."""
     if workers == 1:  # torch is fastest on the thread that loaded its model.
         yield from map(work, records)

@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
-from typing import TypeVar
 
 from peranssumm.checking.review import Review, Reviewer
 from peranssumm.errors import RecordError
@@ -20,8 +19,6 @@ from peranssumm.schema import Schema
 from peranssumm.stages import Classifier, DocumentWriter, Extractor, Quoter, Writer, origin_of
 from peranssumm.summarization.llm_agreement import with_agreement
 from peranssumm.text.language import require_english
-
-Record = TypeVar("Record", Result, Document)
 
 
 @dataclass(frozen=True, slots=True)
@@ -228,7 +225,7 @@ class DocumentPipeline:
         return _credited(chosen, choice=self.reranker), choice
 
 
-def _credited(record: Record, **stages: object) -> Record:
+def _credited[Record: (Result, Document)](record: Record, **stages: object) -> Record:
     """The record with the name of each stage's model, and a note if one of them was trained on it."""
     origins = {role: origin_of(stage) for role, stage in stages.items() if stage is not None}
     fingerprint = record.fingerprint()

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, BinaryIO, Protocol, TypeVar
+from typing import Any, BinaryIO, Protocol
 
 import typer
 
@@ -22,10 +22,6 @@ class Record(Protocol):
     def error(self) -> str | None: ...
 
     def to_dict(self) -> dict[str, Any]: ...
-
-
-T = TypeVar("T")
-R = TypeVar("R", bound=Record)
 
 
 def say(message: str) -> None:
@@ -51,19 +47,19 @@ def named_values(flag: str, given: Sequence[str] | None) -> dict[str, str]:
     return {name.strip(): value for name, _, value in (each.partition("=") for each in given or ())}
 
 
-def started(records: Iterator[T]) -> Iterator[T]:
+def started[T](records: Iterator[T]) -> Iterator[T]:
     """Reads the first record now, so that an unreadable file stops the run before any model loads."""
     return chain(list(islice(records, 1)), records)
 
 
-def deliver(records: Iterable[R], destination: Destination, view: Callable[[R], Any], noun: str) -> None:
+def deliver[R: Record](records: Iterable[R], destination: Destination, view: Callable[[R], Any], noun: str) -> None:
     """Write records as JSON Lines, or show them on a terminal through `view`. Leave with 1 if any failed."""
     with destination.open(keep_unfinished=True) as stream:
         failed = write_records(records, stream, destination, view, noun)
     leave_if_failed(failed, noun)
 
 
-def write_records(
+def write_records[R: Record](
     records: Iterable[R],
     stream: BinaryIO,
     destination: Destination,
@@ -106,12 +102,12 @@ def progress_total(source: str, read: Callable[[], Iterable[Any]]) -> int | None
     return sum(1 for _ in read()) if small and sys.stderr.isatty() else None
 
 
-def with_progress(items: Iterable[T], noun: str, total: int | None = None) -> Iterable[T]:
+def with_progress[T](items: Iterable[T], noun: str, total: int | None = None) -> Iterable[T]:
     """The same items, counted by a bar if standard error is a terminal."""
     return _with_bar(items, noun, total) if sys.stderr.isatty() else items
 
 
-def _with_bar(items: Iterable[T], noun: str, total: int | None) -> Iterator[T]:
+def _with_bar[T](items: Iterable[T], noun: str, total: int | None) -> Iterator[T]:
     from rich import progress
     from rich.console import Console
 

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from typer import Exit, Option
 
@@ -17,8 +17,6 @@ from peranssumm.output.names import JSON_LINES
 from peranssumm.read.codebook import read_codebook
 from peranssumm.read.tally import counted
 from peranssumm.records import Themes
-
-T = TypeVar("T")
 
 By = Annotated[str | None, Option(metavar="FIELD", help="Compare the values of this field, or the years of a date.")]
 Codebook = Annotated[Path | None, Option(metavar="FILE", help="Count these codes: a text file, or a table.")]
@@ -61,7 +59,7 @@ def themes(
         raise Exit(1)
 
 
-def thread_progress(items: Iterable[T], total: int) -> Iterable[T]:
+def thread_progress[T](items: Iterable[T], total: int) -> Iterable[T]:
     return with_progress(items, "threads", total)
 
 

@@ -6,7 +6,7 @@ from functools import cache
 from importlib.resources import files
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, SerializeAsAny, ValidationError, ValidationInfo, field_validator
 
@@ -19,7 +19,6 @@ MANIFEST_FILE = "peranssumm.json"
 CARD_FILE = "README.md"
 FORMAT = 2
 
-Own = TypeVar("Own", bound=Settings)
 
 _FORMAT_1_KEYS = ["kind", "base_model", "schema", "weights_hash", "settings"]
 _KINDS_WITHOUT_LABELS = ("condenser", "reranker", "pairs")
@@ -49,7 +48,7 @@ class Manifest(BaseModel):
     def origin(self) -> Origin:
         return Origin(f"{self.kind}-{self.weights_hash}", frozenset(self.training_records))
 
-    def settings_as(self, expected: type[Own]) -> Own:
+    def settings_as[Own: Settings](self, expected: type[Own]) -> Own:
         """The settings, typed for the stage that reads them."""
         if not isinstance(self.settings, expected):
             raise UsageError(f"a model of kind {self.kind} cannot be used here. Its README.md says what it is for.")

@@ -10,19 +10,17 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
-from typing import Any, BinaryIO, Generic, TypeVar
+from typing import Any, BinaryIO
 
 from peranssumm.models.manifest import embedded_directory
 from peranssumm.output.files import Destination, json_line
 from peranssumm.records import Document, Result
 
-Resumable = TypeVar("Resumable", Result, Document)
-
 _LEAVE_RESULTS_ALONE = ("concurrency", "cache")
 
 
 @dataclass(frozen=True, slots=True)
-class Resumed(Generic[Resumable]):
+class Resumed[Resumable: (Result, Document)]:
     """A resumed run has a stream that stands after the finished records, and the records that are still to do."""
 
     stream: BinaryIO
@@ -43,7 +41,7 @@ def run_signature(command: str, options: Mapping[str, Any]) -> str:
 
 
 @contextmanager
-def resuming(
+def resuming[Resumable: (Result, Document)](
     destination: Destination, records: Iterator[Resumable], signature: str, *, retry_failed: bool = False
 ) -> Iterator[Resumed[Resumable]]:
     """Open the destination, keeping only the results that came from the very same records and options.
@@ -64,7 +62,7 @@ def resuming(
                 journal_path.unlink(missing_ok=True)
 
 
-def _take_up(
+def _take_up[Resumable: (Result, Document)](
     stream: BinaryIO, journal: BinaryIO, records: Iterator[Resumable], header: bytes, retry_failed: bool
 ) -> Resumed[Resumable]:
     finished = failed = size = 0
@@ -90,7 +88,7 @@ def _cut(stream: BinaryIO, size: int) -> None:
     stream.truncate()
 
 
-def _journalled(records: Iterable[Resumable], journal: BinaryIO) -> Iterator[Resumable]:
+def _journalled[Resumable: (Result, Document)](records: Iterable[Resumable], journal: BinaryIO) -> Iterator[Resumable]:
     for record in records:
         journal.write(_digest(record))
         journal.flush()

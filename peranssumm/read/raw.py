@@ -6,14 +6,12 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from numbers import Number
 from os import PathLike
-from typing import Any, TypeVar
+from typing import Any
 
 from peranssumm.errors import RecordError
 from peranssumm.text.nesting import check_nesting
 
 FilePath = str | PathLike[str]
-T = TypeVar("T")
-Context = TypeVar("Context")
 
 _UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
@@ -72,7 +70,7 @@ def kept_fields(fields: Mapping[str, Any], keep: Sequence[str]) -> dict[str, Any
     return kept
 
 
-def published_as(read: Callable[[Raw, Context], T], raw: Raw, context: Context) -> T | Raw:
+def published_as[Context, T](read: Callable[[Raw, Context], T], raw: Raw, context: Context) -> T | Raw:
     """What `read` makes of a record in a forum's own format, or else the record with its error."""
     try:
         return read(raw, context)

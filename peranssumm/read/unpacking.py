@@ -5,7 +5,6 @@ import gzip
 import io
 import lzma
 import re
-import sys
 import zipfile
 import zlib
 from typing import Any
@@ -29,10 +28,7 @@ def unpacked(packed: io.BufferedReader, name: str) -> io.RawIOBase | None:
         return _Unpacked(lzma.LZMAFile(counted), counted, name, (lzma.LZMAError,))
     if magic != b"\x28\xb5\x2f\xfd":
         return None
-    if sys.version_info >= (3, 14):
-        from compression import zstd
-    else:
-        from backports import zstd
+    from compression import zstd
 
     stream = zstd.ZstdFile(counted, options={zstd.DecompressionParameter.window_log_max: _LONG_WINDOW})
     return _Unpacked(stream, counted, name, (zstd.ZstdError,))

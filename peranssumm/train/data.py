@@ -13,7 +13,7 @@ from peranssumm.read.raw import Raw
 from peranssumm.records import Document, Labelled
 from peranssumm.schema import Schema
 from peranssumm.train.fragments import is_fragment_row, parse_fragment_row
-from peranssumm.train.job import Record, TrainingData
+from peranssumm.train.job import TrainingData
 from peranssumm.train.marks import is_marked, parse_marked
 from peranssumm.train.recipe import BaseRecipe, LabellerRecipe, Recipe
 
@@ -110,7 +110,9 @@ def _threads(raws: Sequence[Raw], schema: Schema) -> list[Labelled]:
     return [record for record in records if any(answer.strip() for answer in record.thread.answers)]
 
 
-def split(records: Sequence[Record], recipe: BaseRecipe) -> tuple[list[Record], list[Record]]:
+def split[Record: (Labelled, Document)](
+    records: Sequence[Record], recipe: BaseRecipe
+) -> tuple[list[Record], list[Record]]:
     """Copies of one text stay on one side."""
     prints = sorted({each.fingerprint() for each in records})
     count = min(max(round(len(prints) * recipe.valid_share), 1), len(prints))

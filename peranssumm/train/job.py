@@ -4,18 +4,16 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from peranssumm.errors import UsageError
 from peranssumm.records import Document, Labelled, Pair
 from peranssumm.schema import Schema
 from peranssumm.train.marks import MarkedAnswer
 
-Record = TypeVar("Record", Labelled, Document, Pair)
-
 
 @dataclass(frozen=True, slots=True)
-class TrainingData(Generic[Record]):
+class TrainingData[Record: (Labelled, Document, Pair)]:
     """Training data holds the records to learn from and those to validate on."""
 
     train: Sequence[Record]
@@ -27,7 +25,7 @@ class TrainingData(Generic[Record]):
 
 
 @dataclass(frozen=True, slots=True)
-class Job(Generic[Record]):
+class Job[Record: (Labelled, Document, Pair)]:
     """A job is what a trainer is given: the perspectives, the data, a directory and a way to speak to the user."""
 
     schema: Schema

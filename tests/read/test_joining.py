@@ -4,7 +4,6 @@ import bz2
 import gzip
 import json
 import lzma
-import sys
 
 import pytest
 from hypothesis import given
@@ -192,7 +191,7 @@ def test_a_reply_whose_text_has_an_unknown_name_is_an_error_that_a_flag_mends():
 def packed(text, kind):
     if kind != "zst":
         return {"gz": gzip, "bz2": bz2, "xz": lzma}[kind].compress(text.encode())
-    zstd = pytest.importorskip("compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd")
+    zstd = pytest.importorskip("compression.zstd")
     packer = zstd.ZstdCompressor(options={zstd.CompressionParameter.window_log: 31})
     return packer.compress(text.encode()) + packer.flush()
 

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from typing import Generic, TypeVar
+from typing import Any
 
 from peranssumm.errors import RecordError, UsageError
 from peranssumm.models.llm.cache import ReplyCache, cache_key
@@ -20,15 +20,12 @@ from peranssumm.models.llm.chat import (
 )
 from peranssumm.models.llm.pieces import Piece, halves
 
-T = TypeVar("T")
-Item = TypeVar("Item")
-
 ATTEMPTS = 3
 RETRY_TEMPERATURE = 0.4  # At 0, the same request would fail in the same way.
 
 
 @dataclass(frozen=True, slots=True)
-class Task(Generic[T]):
+class Task[T]:
     """A task says how to ask about any piece of one thread, and how to read a reply."""
 
     sentences: Piece
@@ -57,23 +54,23 @@ class Client:
         self._slots = threading.Semaphore(concurrency)
         self._stopped: UsageError | None = None
 
-    def run(self, task: Task[T], samples: int = 1) -> list[list[T]]:
+    def run[T](self, task: Task[T], samples: int = 1) -> list[list[T]]:
         """For each piece of the task, one parsed reply a sample."""
         answered = self.map(lambda piece: self._ask_or_split(task, piece, samples), list(task.pieces(self._window)))
         return [each for group in answered for each in group]
 
-    def requests(self, task: Task[T]) -> list[Request]:
+    def requests(self, task: Task[Any]) -> list[Request]:
         """What `run` would send first."""
         return [task.request(piece) for piece in task.pieces(self._window)]
 
-    def map(self, work: Callable[[Item], T], items: Sequence[Item]) -> list[T]:
+    def map[Item, T](self, work: Callable[[Item], T], items: Sequence[Item]) -> list[T]:
         """Work on items at once, so that even one thread keeps the server busy."""
         if len(items) <= 1:
             return list(map(work, items))
         with ThreadPoolExecutor(min(len(items), self._concurrency)) as pool:
             return list(pool.map(work, items))
 
-    def _ask_or_split(self, task: Task[T], piece: Piece, samples: int) -> list[list[T]]:
+    def _ask_or_split[T](self, task: Task[T], piece: Piece, samples: int) -> list[list[T]]:
         try:
             return [self._ask(task, piece, samples)]
         except TooLong as error:
@@ -82,7 +79,7 @@ class Client:
                 raise TooLong(f"{error}, even for one sentence. {remedy}") from error
             return [each for half in halves(piece) for each in self._ask_or_split(task, half, samples)]
 
-    def _ask(self, task: Task[T], piece: Piece, samples: int) -> list[T]:
+    def _ask[T](self, task: Task[T], piece: Piece, samples: int) -> list[T]:
         request = task.request(piece)
         identity = self._model.identity(request)
         keys = [cache_key(identity, request, sample) for sample in range(samples)]

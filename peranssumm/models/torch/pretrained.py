@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from pickle import UnpicklingError
-from typing import Any, TypeVar
+from typing import Any
 
 from huggingface_hub import hf_hub_download
 
@@ -17,7 +17,6 @@ with needs_extra("models"):
     import torch
     import transformers
 
-T = TypeVar("T")
 
 # cuDNN's attention builds a graph for each new shape, and hardly two batches here have the same one.
 torch.backends.cuda.enable_cudnn_sdp(False)
@@ -27,7 +26,7 @@ torch.backends.cuda.enable_cudnn_sdp(False)
 MODEL_THREAD = ThreadPoolExecutor(1)
 
 
-def on_model_thread(work: Callable[..., T], *arguments: Any, **options: Any) -> T:
+def on_model_thread[T](work: Callable[..., T], *arguments: Any, **options: Any) -> T:
     return MODEL_THREAD.submit(work, *arguments, **options).result()
 
 
