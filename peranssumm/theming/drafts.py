@@ -106,7 +106,7 @@ def gather(statements: Sequence[Statement], centres: Sequence[Centre], reach: Re
 def _from_rivals(members: Sequence[_Link], centres: Sequence[Centre], vectors: np.ndarray, reach: Reach) -> list[_Link]:
     """Opposite advice may be common enough to have a centre of its own. Its members then count against the other."""
     rows, cosines = nearest(vectors, vectors, RIVALS)
-    pairs = [(centres[own], centres[rows[own, rank]]) for own, rank in np.argwhere(cosines >= reach.rival)]
+    pairs = [(centres[own], centres[rows[own, rank]]) for own, rank in np.argwhere(cosines >= reach.rival).tolist()]
     pairs = [(own, other) for own, other in pairs if own.label != other.label]
     judged = zip(pairs, sides([(own.claim, other.claim) for own, other in pairs]), strict=True)
     rivals = {(own.label, other.label): other for (own, other), side in judged if side == Side.AGAINST}

@@ -10,7 +10,7 @@ from peranssumm.read.documents import read_documents
 from peranssumm.read.files import raw_records
 from peranssumm.read.labels import parse_labelled, reviewed
 from peranssumm.read.raw import Raw
-from peranssumm.records import Document, Labelled
+from peranssumm.records import Document, Labelled, Pair
 from peranssumm.schema import Schema
 from peranssumm.train.fragments import is_fragment_row, parse_fragment_row
 from peranssumm.train.job import TrainingData
@@ -110,7 +110,7 @@ def _threads(raws: Sequence[Raw], schema: Schema) -> list[Labelled]:
     return [record for record in records if any(answer.strip() for answer in record.thread.answers)]
 
 
-def split[Record: (Labelled, Document)](
+def split[Record: (Labelled, Document, Pair)](
     records: Sequence[Record], recipe: BaseRecipe
 ) -> tuple[list[Record], list[Record]]:
     """Copies of one text stay on one side."""

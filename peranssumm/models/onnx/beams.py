@@ -34,7 +34,9 @@ def beam_search(decoder: Decoder, settings: Mapping[str, Any], beams: int, *, be
         parents, columns, totals = _best(scores + totals[:, None], 2 * beams, margin)
         words = decoder.vocabulary[columns]
         ends = words == settings["eos_token_id"]
-        finished += [(totals[rank] / length, tokens[parents[rank]].tolist()) for rank in np.flatnonzero(ends[:beams])]
+        finished += [
+            (float(totals[rank] / length), tokens[parents[rank]].tolist()) for rank in np.flatnonzero(ends[:beams])
+        ]
         finished = sorted(finished, reverse=True)[:wanted]
 
         going = np.flatnonzero(~ends)[:beams]
