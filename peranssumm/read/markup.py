@@ -23,6 +23,7 @@ _TAG = re.compile(
     r"""<(/?)([a-zA-Z][\w:-]*+)((?:\s++[\w:-]++\s*+=\s*+(?:"[^"<]*+"|'[^'<]*+'|[^\s"'<>]++)(?:\s++[\w-]++(?!\s*=))*+)*+)\s*+(/?)>"""
 )
 _COMMENT = re.compile(r"<!--(?:(?!<!--|-->).)*+-->|<!doctype[^<>]*+>", re.DOTALL | re.IGNORECASE)
+_NEXT_CHARACTER = re.compile(r"(?:<[^<>]*+>){0,12}+(.)")
 _CLASS = re.compile(r"""class\s*=\s*["']?([^"'>]*)""")
 # Captions, link previews, signatures, and the blocks in which forums quote a member.
 _UNREAD_CLASSES = frozenset("meta onebox signature bbcodeblock--quote bbcode_quote quotetitle ipsquote".split())  # noqa: SIM905
@@ -40,7 +41,7 @@ _ADDRESS = r"\((?:[^()\n]|\([^()\n]*+\))*+\)"
 _MARKDOWN = [
     (needed, re.compile(pattern, re.MULTILINE), replacement)
     for needed, pattern, replacement in (
-        (">!", r">!((?:(?!>!|!<)[\s\S])*+)!<", r"\1"),
+        (">!", r">!((?:(?!>!|!<)[\s\S])++)!<", r"\1"),
         ("![", rf"!\[[^\[\]\n]*+\]{_ADDRESS}", GAP),
         ("](", rf"(?<!\\)\[((?:\\.|[^\[\]\\\n])*+)\](?=\(\s*(?:https?:|www\.|mailto:|/|#)){_ADDRESS}", rf"\1{LINK}"),
         ("<http", r"<(https?://[^\s<>]++)>", r"\1"),
@@ -134,6 +135,7 @@ def _from_html(text: str) -> str:
     text = _COMMENT.sub("", text)
     closed = {tag[2].lower() for tag in _TAG.finditer(text) if tag[1]}
     parts, position, skipped, depth, preformatted = [], 0, "", 0, "p" not in closed
+    before = ""
     for tag in _TAG.finditer(text):
         closing, name = bool(tag[1]), tag[2].lower()
         if name not in _KNOWN and name not in closed and not tag[3] and not tag[4]:
@@ -148,10 +150,14 @@ def _from_html(text: str) -> str:
         if not closing and not tag[4] and name in closed and _is_unread(name, tag[3]):
             skipped, depth = name, 1
             parts.append("\n" if name in _BLOCKS or name in ("blockquote", "aside") else GAP)
+            before = ""
             continue
         if name == "pre":
             preformatted = not closing or "p" not in closed
-        parts.append(_mark(name, closing, parts[-1][-1:], text[position : position + 1]))
+        # Other tags may stand between this one and the characters that a reader sees beside it.
+        before, following = parts[-1][-1:] or before, _NEXT_CHARACTER.match(text, position)
+        parts.append(_mark(name, closing, before, following[1] if following else ""))
+        before = parts[-1] or before
     return "".join(parts) + _unescaped(text[position:])
 
 

@@ -1,7 +1,7 @@
 import re
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from support import thread
 
@@ -98,6 +98,7 @@ MARKS += [
 
 
 @given(st.lists(st.lists(st.sampled_from(MARKS), min_size=1, max_size=3).map("".join), max_size=8))
+@example([">!!<"])
 def test_no_markup_between_numbers_makes_a_new_number(marks):
     text = "7" + "7".join(marks) + "7"
     (result,) = cleaned(text)
@@ -105,3 +106,17 @@ def test_no_markup_between_numbers_makes_a_new_number(marks):
     if not re.search(r"<s>|</s>", text):
         assert "77" not in result or not marks
     assert not re.search("[\x01-\x04]", result)
+
+
+@pytest.mark.parametrize(
+    ("marked_up", "read"),
+    [
+        ("<b>10</b><sup>3</sup> units", "10^3 units"),
+        ("10<sup><i>3</i></sup><b>5</b>", "10^3 5"),
+        ("<span>1</span><sub><span>2</span></sub>", "1_2"),
+        ("7</sup><sup>7", "7 7"),
+        ("<b>1</b><sup><b>st</b></sup> dose of <i>B</i><sub>12</sub>", "1st dose of B12"),
+    ],
+)
+def test_other_tags_do_not_hide_the_neighbours_of_a_raised_number(marked_up, read):
+    assert list(cleaned(marked_up)) == [read]
