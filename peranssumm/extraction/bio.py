@@ -99,4 +99,4 @@ def as_reading(answer: str, tagged: Tagged) -> AnswerReading:
 
 
 def _of_next(values: np.ndarray) -> np.ndarray:
-    return np.append(values, 0)[1:]
+    return np.pad(values, (0, 1))[1:]

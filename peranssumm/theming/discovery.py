@@ -1,6 +1,7 @@
 """Finds the themes of one perspective without a codebook."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -24,7 +25,7 @@ def discover(statements: Sequence[Statement]) -> list[Draft]:
     seeds = [each for each in statements if each.stands_alone]
     centres = [_centre(members) for members in _clusters(seeds) if recurs(members)]
     drafts = [_from_larger_side(each) for each in gather(statements, centres, REACH)]
-    return _without_mirrors([each for each in drafts if recurs(each.members)])
+    return list(map(_in_a_members_words, _without_mirrors([each for each in drafts if recurs(each.members)])))
 
 
 def recurs(statements: Sequence[Statement]) -> bool:
@@ -59,6 +60,13 @@ def _from_larger_side(draft: Draft) -> Draft:
         return draft
     (turned,) = gather([*draft.members, *draft.opposed, *draft.near], [_centre(seeds)], REACH)
     return max(draft, turned, key=lambda each: count_threads(each.members))
+
+
+def _in_a_members_words(draft: Draft) -> Draft:
+    """The sentence that started a theme may not have been counted in it, and a reader could then not find the label."""
+    if any(each.quote == draft.label for each in draft.members):
+        return draft
+    return replace(draft, label=_centre(draft.members).label)
 
 
 def _without_mirrors(drafts: Sequence[Draft]) -> list[Draft]:

@@ -5,7 +5,10 @@ import pytest
 from small_forums import SALT, STRAYS, WALK, forum, texts
 from support import EXAMPLES, cli, marked, records, write_lines
 
-from peranssumm import UsageError, extract, read_themes, themes
+from peranssumm import UsageError, extract, read_themes, read_threads, themes
+from peranssumm.theming.discovery import _in_a_members_words
+from peranssumm.theming.drafts import Draft
+from peranssumm.theming.statements import statements_of
 
 COMMUNITIES = EXAMPLES / "communities.csv"
 
@@ -87,6 +90,12 @@ def test_a_repeated_thread_counts_once_and_two_with_one_uri_count_twice():
     assert themes(threads * 2) == themes(threads)
     (theme,) = themes([each | {"uri": "1"} for each in threads], "place")
     assert theme.threads == 4 and theme.to_dict()["by"] == {name: {"threads": 2, "of": 2} for name in "ab"}
+
+
+def test_a_label_whose_own_answer_is_not_counted_gives_way_to_a_members_words():
+    statements = [each for result in read_threads(forum(*SALT)) for each in statements_of(result)]
+    assert _in_a_members_words(Draft("SUGGESTION", SALT[0], tuple(statements))).label == SALT[0]
+    assert _in_a_members_words(Draft("SUGGESTION", SALT[0], tuple(statements[1:]))).label in SALT[1:]
 
 
 def test_every_count_can_be_traced_to_quotes(results):
