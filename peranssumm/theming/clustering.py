@@ -61,7 +61,7 @@ def _merge(pairs: np.ndarray, owner: np.ndarray, sizes: np.ndarray, means: np.nd
     merged = False
     while len(pairs := _distinct(pairs, len(owner))):
         blocks = np.array_split(pairs, len(pairs) // _BLOCK + 1)
-        cosines = np.concatenate([np.einsum("ij,ij->i", means[each[:, 0]], means[each[:, 1]]) for each in blocks])
+        cosines = np.concatenate([_cosines(each, means) for each in blocks])
         pairs = pairs[np.argsort(-cosines, kind="stable")[: np.count_nonzero(cosines >= threshold)]]
         best = np.full(len(owner), len(pairs))
         np.minimum.at(best, pairs.ravel(), np.arange(len(pairs)).repeat(2))
@@ -76,8 +76,15 @@ def _merge(pairs: np.ndarray, owner: np.ndarray, sizes: np.ndarray, means: np.nd
     return merged
 
 
+def _cosines(pairs: np.ndarray, means: np.ndarray) -> np.ndarray:
+    first, second = pairs.T
+    return np.einsum("ij,ij->i", means[first], means[second])
+
+
 def _distinct(pairs: np.ndarray, count: int) -> np.ndarray:
-    ordered = np.sort(pairs[pairs[:, 0] != pairs[:, 1]], axis=1)
+    # mypy takes minutes over NumPy's overloads where one index is nested in another.
+    differs = pairs[:, 0] != pairs[:, 1]
+    ordered = np.sort(pairs[differs], axis=1)
     return np.column_stack(np.divmod(np.unique(ordered[:, 0] * count + ordered[:, 1]), count))
 
 

@@ -40,7 +40,8 @@ def beam_search(decoder: Decoder, settings: Mapping[str, Any], beams: int, *, be
         finished = sorted(finished, reverse=True)[:wanted]
 
         going = np.flatnonzero(~ends)[:beams]
-        tokens, totals = np.column_stack([tokens[parents[going]], words[going]]), totals[going]
+        so_far, next_words, totals = tokens[parents[going]], words[going], totals[going]
+        tokens = np.column_stack([so_far, next_words])
         to_beat = finished[-1][0] if len(finished) == wanted else -np.inf
         if not len(going) or totals[0] / length <= to_beat or length == settings["max_new_tokens"]:
             break
