@@ -1,5 +1,7 @@
 """Layers keep their activations as far as memory allows, and the gradients do not change."""
 
+from itertools import accumulate
+
 import pytest
 
 from peranssumm.train.recipe import load_recipe
@@ -47,3 +49,21 @@ def test_more_memory_spares_more_layers_and_changes_no_gradient_even_under_dropo
 def test_a_larger_batch_in_the_same_memory_is_recomputed(model):
     enough = next(2**n for n in range(16, 40) if step(model, 2**n)[0] == LAYERS)
     assert step(model, enough, rows=16)[0] == 0
+
+
+def test_a_step_stays_within_the_memory_that_it_was_given(model):
+    for free_bytes in (2**n for n in range(22, 26)):
+        with torch.profiler.profile(profile_memory=True) as profile:
+            step(model, free_bytes, rows=4)
+        events = profile.profiler.kineto_results.events()
+        changes = sorted((each.start_ns(), each.nbytes()) for each in events if each.name() == "[memory]")
+        assert 0 < max(accumulate(size for _, size in changes)) < free_bytes
+
+
+@pytest.mark.parametrize("precision", ["fp32", "bf16"])
+def test_training_learns_the_same_adapter_with_memory_to_spare(train, monkeypatch, precision):
+    run = "summarizer", "Mistral", "max_steps=3", f"precision={precision}"
+    monkeypatch.setattr("peranssumm.train.completions.free_gpu_bytes", lambda: 0)
+    recomputed = train(*run, "description=recomputed")
+    monkeypatch.setattr("peranssumm.train.completions.free_gpu_bytes", lambda: 2**40)
+    assert train(*run, "description=kept").manifest.losses == pytest.approx(recomputed.manifest.losses, abs=1e-3)
