@@ -61,7 +61,7 @@ class Opened:
             return "parquet"
         if re.match(r"\s*<(?:\?xml|posts\b)", self.opening):
             return "xml"
-        return "json" if self.suffix in JSON_SUFFIXES or _LOOKS_LIKE_JSON.match(self.opening) else "text"
+        return "json" if self.suffix in (*JSON_SUFFIXES, ".zip") or _LOOKS_LIKE_JSON.match(self.opening) else "text"
 
     def lines(self) -> io.TextIOWrapper:
         """With their own line ends. A byte that cannot be decoded stays, for its record to be refused."""

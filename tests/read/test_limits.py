@@ -85,6 +85,19 @@ def test_a_zip_that_is_ambiguous_or_expands_a_thousandfold_is_refused(tmp_path, 
         list(read_threads(zipped(tmp_path / "a.zip", members)))
 
 
+def test_a_zipped_file_is_judged_as_json_whatever_it_opens_with(tmp_path):
+    text = '// threads\n[\n{"question": "Why?", "answers": ["Rest"]}\n]\n'
+    (tmp_path / "a.json").write_text(text)
+
+    def outcome(path):
+        try:
+            return [(each.answers, bool(each.error)) for each in read_threads(path)]
+        except UsageError as error:
+            return str(error).removeprefix(str(path))
+
+    assert outcome(zipped(tmp_path / "a.zip", {"a.json": text})) == outcome(tmp_path / "a.json")
+
+
 def test_a_zip_that_was_cut_short_names_its_remedy(tmp_path):
     path = zipped(tmp_path / "a.zip", {"a.json": "[]"})
     path.write_bytes(path.read_bytes()[:40])
