@@ -155,8 +155,12 @@ def _from_html(text: str) -> str:
         if name == "pre":
             preformatted = not closing or "p" not in closed
         # Other tags may stand between this one and the characters that a reader sees beside it.
-        before, following = parts[-1][-1:] or before, _NEXT_CHARACTER.match(text, position)
-        parts.append(_mark(name, closing, before, following[1] if following else ""))
+        before = parts[-1][-1:] or before
+        if name in ("sup", "sub"):
+            following = _NEXT_CHARACTER.match(text, position)
+            parts.append(_raised_or_lowered_mark(name, closing, before, following[1] if following else ""))
+        else:
+            parts.append(_mark(name, closing))
         before = parts[-1] or before
     return "".join(parts) + _unescaped(text[position:])
 
@@ -168,18 +172,20 @@ def _is_unread(name: str, attributes: str) -> bool:
     return "line-through" in attributes or "bbcode-s" in classes
 
 
-def _mark(name: str, closing: bool, before: str, after: str) -> str:
+def _mark(name: str, closing: bool) -> str:
     if name == "blockquote":
         return UNQUOTE if closing else QUOTE
     if name in _BLOCKS:
         return "\n"
     if name == "a":
         return LINK if closing else ""
-    if name in ("sup", "sub"):
-        # 10<sup>3</sup> is not 103, while "1st" and "B12" are right.
-        if closing:
-            return " " if before.isdigit() and after.isdigit() else ""
-        if name == "sup":
-            return "^" if before.strip() and not after.isalpha() else ""
-        return "_" if before.isdigit() and after.isdigit() else ""
     return GAP if name in ("img", "td", "th") else ""
+
+
+def _raised_or_lowered_mark(name: str, closing: bool, before: str, after: str) -> str:
+    """10<sup>3</sup> is not 103, while "1st" and "B12" are right."""
+    if closing:
+        return " " if before.isdigit() and after.isdigit() else ""
+    if name == "sup":
+        return "^" if before.strip() and not after.isalpha() else ""
+    return "_" if before.isdigit() and after.isdigit() else ""

@@ -6,6 +6,7 @@ import json
 import lzma
 
 import pytest
+from compression import zstd
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -191,7 +192,6 @@ def test_a_reply_whose_text_has_an_unknown_name_is_an_error_that_a_flag_mends():
 def packed(text, kind):
     if kind != "zst":
         return {"gz": gzip, "bz2": bz2, "xz": lzma}[kind].compress(text.encode())
-    zstd = pytest.importorskip("compression.zstd")
     packer = zstd.ZstdCompressor(options={zstd.CompressionParameter.window_log: 31})
     return packer.compress(text.encode()) + packer.flush()
 
